@@ -1,0 +1,33 @@
+# Compiler settings, and the function that declares each folder under lib/.
+
+add_library(CMemSettings INTERFACE)
+target_compile_features(CMemSettings INTERFACE cxx_std_17)
+target_include_directories(CMemSettings INTERFACE
+  "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include")
+target_include_directories(CMemSettings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
+target_compile_options(CMemSettings INTERFACE
+  -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -fno-exceptions
+  # GCC reports these in LLVM's headers once they are inlined.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-nonnull -Wno-stringop-overread>
+  $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
+  $<$<BOOL:${CMEM_WERROR}>:-Werror>)
+
+# The time goes into Clang, not into this code, and -O3 doubles the build.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# cmem_add_library(<folder> SOURCES <file>... [USES <folder>...] [PRECOMPILE <header>...])
+#
+# None links to LLVM: the plugin must take it from the clang-tidy that loads it.
+function(cmem_add_library folder)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES;PRECOMPILE")
+  list(TRANSFORM ARG_SOURCES PREPEND "${folder}/")
+  list(TRANSFORM ARG_USES PREPEND CMem)
+  add_library(CMem${folder} STATIC ${ARG_SOURCES})
+  target_link_libraries(CMem${folder} PUBLIC CMemSettings ${ARG_USES})
+  if(ARG_PRECOMPILE)
+    target_precompile_headers(CMem${folder} PRIVATE ${ARG_PRECOMPILE})
+  endif()
+endfunction()

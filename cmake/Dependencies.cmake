@@ -1,0 +1,17 @@
+# Finds LLVM and Clang 22, and the CUDA toolkit that the tool falls back on.
+
+find_package(LLVM 22.1 CONFIG HINTS /usr/lib/llvm-22 /usr/lib64/llvm22)
+if(NOT LLVM_FOUND)
+  message(FATAL_ERROR "LLVM 22 was not found. Run utils/run, which installs it, "
+                      "or set CMAKE_PREFIX_PATH to where it is.")
+endif()
+find_package(Clang CONFIG REQUIRED HINTS "${LLVM_LIBRARY_DIR}/cmake/clang")
+
+set(CMEM_CLANG_RESOURCE_DIR "${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+if(NOT EXISTS "${CMEM_CLANG_RESOURCE_DIR}/include/__clang_cuda_runtime_wrapper.h")
+  message(FATAL_ERROR "Clang's own headers are not in ${CMEM_CLANG_RESOURCE_DIR}.")
+endif()
+
+set(CMEM_CUDA_PATH "" CACHE PATH "The CUDA toolkit to use when no other is found at run time")
+set(CMEM_GCC_TOOLCHAIN "" CACHE PATH "The GCC whose C++ headers are read, if the system has none")
+set(CMEM_SYSROOT "" CACHE PATH "The C headers that go with CMEM_GCC_TOOLCHAIN")

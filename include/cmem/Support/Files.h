@@ -1,0 +1,44 @@
+//===- Files.h - Paths, reading and writing -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_SUPPORT_FILES_H
+#define CMEM_SUPPORT_FILES_H
+
+#include "cmem/Support/LLVM.h"
+#include "cmem/Support/Location.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace cmem {
+
+/// The canonical directory that the process was in at the first call.
+const std::string &workingDirectory();
+
+/// \p Path made absolute against \p Base. Symbolic links stay.
+std::string absolutePath(StringRef Path, StringRef Base = workingDirectory());
+
+/// The one name that a file has in summaries and reports.
+std::string canonicalPath(StringRef Path, StringRef Base = workingDirectory());
+
+/// Whether \p Path is \p Directory or lies below it.
+bool isWithin(StringRef Path, StringRef Directory);
+
+/// \p Path relative to the working directory if it lies there.
+std::string displayPath(StringRef Path);
+
+/// "file:line".
+std::string displayLine(const Location &Where);
+
+Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef Path);
+
+/// Replaces the file in one step, so that no reader sees a part of it.
+Error writeFile(StringRef Path, StringRef Contents);
+
+/// A 128-bit digest in hexadecimal.
+std::string digest(StringRef Bytes);
+
+} // namespace cmem
+
+#endif // CMEM_SUPPORT_FILES_H

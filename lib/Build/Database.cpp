@@ -1,0 +1,79 @@
+//===- Database.cpp - Reading compile_commands.json -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Build/Database.h"
+#include "cmem/Support/Files.h"
+#include "cmem/Support/Serialize.h"
+#include "cmem/Support/Wording.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cmem {
+namespace {
+struct RawEntry {
+  std::string Directory, File, Output, Command;
+  std::vector<std::string> Arguments;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("directory", Directory);
+    Field("file", File);
+    Field("output", Output);
+    Field("command", Command);
+    Field("arguments", Arguments);
+  }
+};
+} // namespace
+
+static bool isLauncher(StringRef Word) {
+  return Word.contains('=') ||
+         is_contained({"ccache", "sccache", "buildcache", "distcc", "icecc",
+                       "env", "cmake", "-E", "time", "nice"},
+                      sys::path::filename(Word));
+}
+
+Expected<std::vector<DatabaseEntry>> parseDatabase(StringRef Text,
+                                                   StringRef Path) {
+  std::string Name = displayPath(Path);
+  Expected<json::Value> Json = parseJson(Text, Name);
+  if (!Json)
+    return Json.takeError();
+  auto Refuse = [&](const Twine &Why) {
+    return makeError(quoted(Name) + " is not a compilation database: " + Why);
+  };
+  auto Raw = decodeAs<std::vector<RawEntry>>(*Json, "entries");
+  if (!Raw)
+    return Refuse(toString(Raw.takeError()));
+
+  std::vector<DatabaseEntry> Entries;
+  for (auto [Index, Each] : enumerate(*Raw)) {
+    std::vector<std::string> Words =
+        Each.Arguments.empty() ? splitCommand(Each.Command) : Each.Arguments;
+    auto Program = find_if_not(Words, isLauncher);
+    StringRef Lacking = Each.Directory.empty()   ? "directory"
+                        : Each.File.empty()      ? "file"
+                        : Program == Words.end() ? "command"
+                                                 : "";
+    if (!Lacking.empty())
+      return Refuse("entries[" + Twine(Index) + "] has no " + quoted(Lacking));
+    std::string Directory =
+        canonicalPath(Each.Directory, sys::path::parent_path(Path));
+    Entries.push_back(
+        {Directory, absolutePath(Each.File, Directory),
+         Each.Output.empty() ? "" : canonicalPath(Each.Output, Directory),
+         *Program, std::vector(Program + 1, Words.end())});
+  }
+  return Entries;
+}
+
+Compiler compilerOf(const DatabaseEntry &Entry) {
+  return sys::path::filename(Entry.Program).contains("clang") &&
+                 !is_contained(Entry.Arguments, TranslatedMark)
+             ? Compiler::Clang
+             : Compiler::Nvcc;
+}
+
+} // namespace cmem

@@ -1,0 +1,355 @@
+//===- Flags.cpp - What a compile command means here ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Build/Flags.h"
+#include "OptionsFiles.h"
+#include "cmem/Support/Files.h"
+#include "cmem/Support/Wording.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace cmem {
+namespace {
+
+/// What to do with an option that takes a value.
+enum class Action : uint8_t {
+  Skip,
+  Macro,
+  SearchPath,
+  PreInclude,
+  Standard,
+  Language,
+  Output,
+  HostOptions,
+  AssemblerOptions,
+  Architecture,
+  Code,
+  GenerateCode,
+  Relocatable,
+  DeviceOptimization,
+  FastCompile,
+  DefaultStream,
+  TemplateDepth,
+  CudaPath,
+};
+
+struct ValueOption {
+  /// Separated by spaces. For the parser's options, the first is Clang's.
+  StringRef Spellings;
+  Action What;
+};
+
+constexpr ValueOption ValueOptions[] = {
+    {"-D --define-macro", Action::Macro},
+    {"-U --undefine-macro", Action::Macro},
+    {"-I --include-path --include-directory", Action::SearchPath},
+    {"-isystem --system-include", Action::SearchPath},
+    {"-iquote", Action::SearchPath},
+    {"-idirafter", Action::SearchPath},
+    {"--sysroot= --sysroot -isysroot", Action::SearchPath},
+    {"--gcc-toolchain= --gcc-toolchain", Action::SearchPath},
+    {"--gcc-install-dir= --gcc-install-dir", Action::SearchPath},
+    {"-include --pre-include --include", Action::PreInclude},
+    {"-imacros", Action::PreInclude},
+    {"-std --std", Action::Standard},
+    {"-x --x", Action::Language},
+    {"-o --output-file", Action::Output},
+    {"-Xcompiler --compiler-options", Action::HostOptions},
+    {"-Xptxas --ptxas-options -Xcuda-ptxas", Action::AssemblerOptions},
+    {"-arch --gpu-architecture --cuda-gpu-arch --offload-arch",
+     Action::Architecture},
+    {"-code --gpu-code", Action::Code},
+    {"-gencode --generate-code", Action::GenerateCode},
+    {"-rdc --relocatable-device-code", Action::Relocatable},
+    {"-dopt --dopt", Action::DeviceOptimization},
+    {"-Ofc --Ofast-compile", Action::FastCompile},
+    {"-default-stream --default-stream", Action::DefaultStream},
+    {"-ftemplate-depth --ftemplate-depth", Action::TemplateDepth},
+    {"--cuda-path", Action::CudaPath},
+    // Their values could be taken for options or inputs.
+    {"-Xcudafe -Xcicc -Xfatbin --fatbin-options -Xlinker --linker-options "
+     "-Xarchive --archive-options -Xnvlink --nvlink-options -Xclang -mllvm "
+     "-Xarch_host -Xcuda-fatbinary -ccbin --compiler-bindir -odir "
+     "--output-directory -keep-dir --keep-dir -MF -MT -MQ --dependency-output "
+     "--dependency-target-name -L --library-path -l --library -run-args "
+     "--run-args -target -include-pch -resource-dir",
+     Action::Skip},
+};
+
+/// Host flags that change predefined macros, types or what parses.
+constexpr StringRef ParserPrefixes[] = {
+    "-funsigned-char", "-fsigned-char",   "-fshort-enums", "-fshort-wchar",
+    "-fpack-struct",   "-fms-extensions", "-fchar8_t",     "-fno-char8_t",
+    "-stdlib=",        "-nostdinc++",     "-pthread",      "-mavx",
+    "-msse",           "-mssse3",         "-mfma",         "-mf16c",
+    "-mbmi",           "-maes",           "-mpopcnt",      "-march=native",
+    "-march=x86-64"};
+
+class FlagReader {
+public:
+  FlagReader(StringRef Directory, Compiler Rules) : Directory(Directory) {
+    Result.Mode.Rules = Rules;
+  }
+  /// \p ForHost is set for what nvcc hands to the host compiler.
+  Error read(ArrayRef<std::string> Arguments, bool ForHost);
+  Flags finish();
+
+private:
+  void readSwitch(StringRef Name, bool ForHost);
+  Error readValue(const ValueOption &Option, StringRef Value, bool ForHost);
+  void addPath(StringRef Option, StringRef Path);
+  Error addTarget(StringRef Name, bool IsAssembled);
+
+  StringRef Directory;
+  Flags Result;
+  /// The -arch of an -arch and -code pair.
+  std::vector<std::string> Architectures;
+  std::optional<bool> CodeIsAssembled;
+  bool DeviceDebug = false, DeviceOptimized = false, HostDebug = false;
+  bool Optimized = false, OnlyPtx = false;
+};
+
+} // namespace
+
+static const ValueOption *findOption(StringRef Name) {
+  const ValueOption *Found = llvm::find_if(ValueOptions, [&](const auto &O) {
+    return llvm::is_contained(llvm::split(O.Spellings, ' '), Name);
+  });
+  return Found == std::end(ValueOptions) ? nullptr : Found;
+}
+
+/// CMake quotes a path in an options file, and nvcc leaves that to a shell.
+static StringRef unquote(StringRef Text) { return Text.trim('"'); }
+
+Error FlagReader::addTarget(StringRef Name, bool IsAssembled) {
+  if (llvm::is_contained({"native", "all", "all-major"}, Name)) {
+    Result.TargetSet = Name;
+    return Error::success();
+  }
+  auto [Kind, Rest] = Name.split('_');
+  Target T;
+  constexpr unsigned MaxArch = 9999;
+  if (!llvm::is_contained({"sm", "compute", "lto"}, Kind) ||
+      Rest.consumeInteger(10, T.Arch) || T.Arch > MaxArch ||
+      !llvm::all_of(Rest, llvm::isLower))
+    return makeError(quoted(Name) + " is not a CUDA architecture");
+  T.Suffix = Rest;
+  T.IsAssembled = IsAssembled;
+  Result.Mode.LinkTimeOptimized |= Kind == "lto";
+  for (Target &Known : Result.Targets) {
+    if (Known.name() == T.name()) {
+      Known.IsAssembled |= IsAssembled;
+      return Error::success();
+    }
+  }
+  Result.Targets.push_back(T);
+  return Error::success();
+}
+
+void FlagReader::addPath(StringRef Option, StringRef Path) {
+  std::string Absolute = absolutePath(unquote(Path), Directory);
+  if (Option.ends_with("="))
+    Result.Parser.push_back(Option.str() + Absolute);
+  else
+    llvm::append_values(Result.Parser, Option.str(), Absolute);
+}
+
+Error FlagReader::readValue(const ValueOption &Option, StringRef Value,
+                            bool ForHost) {
+  StringRef Name = Option.Spellings.split(' ').first;
+  // A comma inside a macro's parameter list is not nvcc's, nor a path's for
+  // any other compiler.
+  bool IsList = Result.Mode.Rules == Compiler::Nvcc && !ForHost &&
+                !(Option.What == Action::Macro && Value.contains('('));
+  std::vector<std::string> Items =
+      IsList ? splitList(Value) : std::vector{Value.str()};
+  switch (Option.What) {
+  case Action::Skip:
+    break;
+  case Action::Macro:
+    for (const std::string &Item : Items)
+      Result.Parser.push_back(Name.str() + Item);
+    break;
+  case Action::SearchPath:
+    for (const std::string &Item : Items)
+      addPath(Name, Item);
+    break;
+  case Action::PreInclude:
+    // The name is looked up on the include path if it is not a file here.
+    for (const std::string &Item : Items)
+      llvm::append_values(Result.Parser, Name.str(), unquote(Item).str());
+    break;
+  case Action::Standard:
+    Result.Parser.push_back(("-std=" + Value).str());
+    break;
+  case Action::Language:
+    Result.Language = Value;
+    break;
+  case Action::Output:
+    Result.Output = Value;
+    break;
+  case Action::HostOptions:
+    if (!ForHost)
+      return read(splitCommand(llvm::join(splitList(unquote(Value)), " ")),
+                  true);
+    break;
+  case Action::AssemblerOptions:
+    for (StringRef Item : splitCommand(llvm::join(splitList(Value), " ")))
+      Result.Mode.Sorted |= Item == "-g" || Item == "--device-debug";
+    break;
+  case Action::Architecture:
+    llvm::append_range(Architectures, splitList(unquote(Value)));
+    break;
+  case Action::Code:
+    CodeIsAssembled = CodeIsAssembled.value_or(false) || Value.contains("sm_");
+    Result.Mode.LinkTimeOptimized |= Value.contains("lto_");
+    break;
+  case Action::GenerateCode: {
+    StringRef Arch = unquote(Value).split("arch=").second.split(',').first;
+    Result.Mode.LinkTimeOptimized |= Value.contains("lto_");
+    return addTarget(Arch.empty() ? Value : unquote(Arch),
+                     Value.contains("sm_") || Value.contains("lto_"));
+  }
+  case Action::Relocatable:
+    if (Value != "true" && Value != "false")
+      return makeError("-rdc takes 'true' or 'false', not " + quoted(Value));
+    Result.Mode.Relocatable = Value == "true";
+    Result.SettlesRdc = true;
+    break;
+  case Action::DeviceOptimization:
+    DeviceOptimized = Value == "on";
+    break;
+  case Action::FastCompile:
+    Result.Mode.Sorted |= Value != "0";
+    break;
+  case Action::DefaultStream:
+    if (Value == "per-thread")
+      Result.Parser.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+    break;
+  case Action::TemplateDepth:
+    Result.Parser.push_back(("-ftemplate-depth=" + Value).str());
+    break;
+  case Action::CudaPath:
+    Result.CudaPath = absolutePath(Value, Directory);
+    break;
+  }
+  return Error::success();
+}
+
+void FlagReader::readSwitch(StringRef Flag, bool ForHost) {
+  auto Is = [&](StringRef Spellings) {
+    return llvm::is_contained(llvm::split(Spellings, ' '), Flag);
+  };
+  BuildMode &Mode = Result.Mode;
+  if (llvm::any_of(ParserPrefixes, [&](StringRef Prefix) {
+        return Flag.starts_with(Prefix);
+      })) {
+    Result.Parser.push_back(Flag.str());
+  } else if (Flag.split('=').first == "-fopenmp") {
+    // The pragmas change nothing here, but code tests for them.
+    Result.Parser.emplace_back("-D_OPENMP=201511");
+  } else if (ForHost) {
+    return;
+  } else if (Is("-dc --device-c -fgpu-rdc -fcuda-rdc")) {
+    Result.SettlesRdc = Mode.Relocatable = true;
+  } else if (Is("-dw --device-w -fno-gpu-rdc -fno-cuda-rdc")) {
+    Result.SettlesRdc = true;
+    Mode.Relocatable = false;
+  } else if (Is("-ptx --ptx -optix-ir --optix-ir -ltoir --ltoir")) {
+    Mode.Standalone = OnlyPtx = true;
+  } else if (Is("-cubin --cubin -fatbin --fatbin")) {
+    Mode.Standalone = true;
+  } else if (Is("-extended-lambda --extended-lambda -expt-extended-lambda "
+                "--expt-extended-lambda")) {
+    Result.Parser.emplace_back("-D__CUDACC_EXTENDED_LAMBDA__");
+  } else if (Is("-expt-relaxed-constexpr --expt-relaxed-constexpr")) {
+    Result.Parser.emplace_back("-D__CUDACC_RELAXED_CONSTEXPR__");
+  } else if (Flag.starts_with("-O")) {
+    Optimized = Flag != "-O0";
+  } else {
+    DeviceDebug |= Is("-G --device-debug");
+    HostDebug |= Is("-g -g2 -g3 -ggdb");
+    Mode.LinkTimeOptimized |= Is("-dlto --dlink-time-opt -lto --lto");
+    Result.IsDeviceLink |= Is("-dlink --device-link");
+    Result.OnlyPreprocesses |=
+        Is("-E --preprocess -M -MM --generate-dependencies "
+           "--generate-nonsystem-dependencies");
+  }
+}
+
+Error FlagReader::read(ArrayRef<std::string> Unexpanded, bool ForHost) {
+  auto Expanded = expandOptionsFiles(Unexpanded, Directory);
+  if (!Expanded)
+    return Expanded.takeError();
+  for (ArrayRef<std::string> Rest = *Expanded; !Rest.empty();) {
+    StringRef Argument = Rest.consume_front();
+    if (!Argument.starts_with("-")) {
+      Result.Inputs.push_back(Argument.str());
+      continue;
+    }
+    auto [Name, Value] = Argument.split('=');
+    const ValueOption *Option = findOption(Name);
+    if (Option && Name == Argument) {
+      if (Rest.empty())
+        return makeError(quoted(Name) + " needs a value");
+      Value = Rest.consume_front();
+    }
+    for (StringRef Joined : {"-D", "-U", "-I", "-isystem", "-iquote", "-xc"}) {
+      if (!Option && Argument.starts_with(Joined)) {
+        Joined.consume_back("c");
+        Option = findOption(Joined);
+        Value = Argument.drop_front(Joined.size());
+      }
+    }
+    if (!Option) {
+      readSwitch(Argument, ForHost);
+      continue;
+    }
+    if (Error Failure = readValue(*Option, Value, ForHost))
+      return Failure;
+    // Some versions of CMake do not quote an object's path.
+    while (Option->What == Action::Output && !Rest.empty() &&
+           !llvm::sys::path::has_extension(Result.Output) &&
+           StringRef(Rest.front()).contains('/') &&
+           StringRef(Rest.back()).ends_with(".o"))
+      Result.Output += " " + Rest.consume_front();
+  }
+  if (ForHost)
+    return Error::success();
+  for (StringRef Name : Architectures)
+    if (Error Failure = addTarget(
+            Name, CodeIsAssembled.value_or(!Name.starts_with("compute"))))
+      return Failure;
+  return Error::success();
+}
+
+Flags FlagReader::finish() {
+  BuildMode &Mode = Result.Mode;
+  bool IsNvcc = Mode.Rules == Compiler::Nvcc;
+  Mode.Unoptimized = IsNvcc ? DeviceDebug && !DeviceOptimized : !Optimized;
+  Mode.Sorted |=
+      Mode.Relocatable || (Mode.Unoptimized && (IsNvcc || HostDebug));
+  if (IsNvcc && DeviceDebug)
+    Result.Parser.emplace_back("-D__CUDACC_DEBUG__");
+  for (Target &T : Result.Targets)
+    T.IsAssembled &= !OnlyPtx;
+  llvm::sort(Result.Targets, [](const Target &A, const Target &B) {
+    return std::tie(A.Arch, A.Suffix) < std::tie(B.Arch, B.Suffix);
+  });
+  if (!Result.Output.empty())
+    Result.Output = canonicalPath(Result.Output, Directory);
+  return std::move(Result);
+}
+
+Expected<Flags> parseFlags(ArrayRef<std::string> Arguments, StringRef Directory,
+                           Compiler Rules) {
+  FlagReader Reader(Directory, Rules);
+  if (Error Failure = Reader.read(Arguments, /*ForHost=*/false))
+    return Failure;
+  return Reader.finish();
+}
+
+} // namespace cmem

@@ -1,0 +1,93 @@
+//===- SourceTree.cpp - Files of a project with no database ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Build/SourceTree.h"
+#include "cmem/Support/Files.h"
+#include "cmem/Support/Wording.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cmem {
+
+FileKind kindOfFile(StringRef Path) {
+  return StringSwitch<FileKind>(sys::path::extension(Path))
+      .Case(".cu", FileKind::Cuda)
+      .Cases({".c", ".cc", ".cpp", ".cxx", ".c++", ".C"}, FileKind::Host)
+      .Cases({".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".ipp",
+              ".tcc", ".def"},
+             FileKind::Header)
+      .Case(".cl", FileKind::OpenCL)
+      .Case(".hip", FileKind::Hip)
+      .Default(FileKind::Other);
+}
+
+static Error collect(const std::string &Directory, StringSet<> &Entered,
+                     std::vector<std::string> &Files) {
+  if (!Entered.insert(canonicalPath(Directory)).second)
+    return Error::success();
+  std::error_code Failure;
+  std::vector<std::string> Directories;
+  for (sys::fs::directory_iterator Entry(Directory, Failure), End;
+       Entry != End && !Failure; Entry.increment(Failure)) {
+    StringRef Name = sys::path::filename(Entry->path());
+    if (Name.starts_with(".") || Name == "CMakeFiles")
+      continue;
+    bool IsFile = Entry->type() == sys::fs::file_type::regular_file;
+    (!IsFile && sys::fs::is_directory(Entry->path()) ? Directories : Files)
+        .push_back(Entry->path());
+  }
+  if (Failure)
+    return makeError("cannot list " + quoted(displayPath(Directory)) + ": " +
+                     Failure.message());
+  sort(Directories);
+  for (const std::string &Below : Directories)
+    if (Error Inner = collect(Below, Entered, Files))
+      return Inner;
+  return Error::success();
+}
+
+Expected<std::vector<std::string>> listFiles(StringRef Root) {
+  std::vector<std::string> Files;
+  StringSet<> Entered;
+  if (Error Failure = collect(Root.str(), Entered, Files))
+    return Failure;
+  sort(Files);
+  return Files;
+}
+
+std::string projectRootOf(StringRef Directory) {
+  for (StringRef Up = Directory; !Up.empty(); Up = sys::path::parent_path(Up))
+    if (sys::fs::exists(Up + "/.git"))
+      return Up.str();
+  bool IsBelow =
+      isWithin(Directory, workingDirectory()) && workingDirectory() != "/";
+  return IsBelow ? workingDirectory() : Directory.str();
+}
+
+std::optional<std::string> inferIncludeDirectory(ArrayRef<std::string> Files,
+                                                 StringRef Spelling,
+                                                 StringRef Includer) {
+  std::string Ending = ("/" + Spelling).str();
+  std::optional<StringRef> Best;
+  // Most directories in common with the includer, then fewest of its own.
+  auto Closeness = [&](StringRef Directory) {
+    std::string Path = (Directory + "/").str();
+    StringRef Common =
+        Includer.take_front(mismatch(Includer, Path).first - Includer.begin());
+    return std::pair(Common.count('/'), -int64_t(Directory.count('/')));
+  };
+  for (StringRef File : Files)
+    if (File.consume_back(Ending) &&
+        (!Best || Closeness(File) > Closeness(*Best)))
+      Best = File;
+  return Best ? std::optional(Best->str()) : std::nullopt;
+}
+
+} // namespace cmem

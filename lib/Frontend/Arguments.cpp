@@ -1,0 +1,94 @@
+//===- Arguments.cpp - Clang's command line for a unit --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Frontend/Arguments.h"
+#include "cmem/Config.h"
+#include "cmem/Support/Files.h"
+#include "clang/Basic/OffloadArch.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+
+namespace cmem {
+
+ArrayRef<BuiltinHeader> builtinHeaders() {
+  static constexpr BuiltinHeader Headers[] = {
+#include "cmem/BuiltinHeaders.inc"
+  };
+  return Headers;
+}
+
+const std::string &resourceDirectory() {
+  static const std::string Directory = [] {
+    std::string Installed =
+        canonicalPath("../../lib/cmem-tidy/clang",
+                      sys::fs::getMainExecutable(nullptr, nullptr));
+    return sys::fs::exists(Installed) ? Installed : config::ResourceDirectory;
+  }();
+  return Directory;
+}
+
+/// The target itself if Clang knows it, or else the newest before it.
+static std::string knownToClang(Target T) {
+  constexpr unsigned Oldest = 35;
+  while (T.Arch > Oldest &&
+         !clang::IsNVIDIAOffloadArch(clang::StringToOffloadArch(T.name()))) {
+    T.Arch -= T.Suffix.empty();
+    T.Suffix.clear();
+  }
+  return T.Arch > Oldest ? T.name() : "sm_35";
+}
+
+static void addNvccDialect(std::vector<std::string> &Args, const Unit &U,
+                           StringRef HeaderDirectory) {
+  SmallVector<std::string> Architectures;
+  for (const Target &T : U.Command.Targets)
+    Architectures.push_back(utostr(uint64_t(T.Arch) * 10));
+  Architectures.erase(unique(Architectures), Architectures.end());
+  append_values(Args, "-D__CUDA_ARCH_LIST__=" + join(Architectures, ","),
+                "-include", (HeaderDirectory + "/nvcc_prelude.h").str(),
+                "-fno-spell-checking", "-fheinous-gnu-extensions");
+  if (U.Command.Mode.Relocatable)
+    Args.emplace_back("-D__CUDACC_RDC__");
+}
+
+std::vector<std::string> clangArguments(const Unit &U, const Target &For,
+                                        StringRef HeaderDirectory) {
+  std::string Arch = knownToClang(For);
+  std::vector<std::string> Args = {
+      "-xcuda", "--cuda-path=" + U.Kit.Root, "--cuda-gpu-arch=" + Arch,
+      "--no-cuda-version-check", "-Wno-unknown-cuda-version",
+      // Without the library, Clang forgets the version that `<<<` depends on.
+      "-nocudalib", "-Xclang", "-target-sdk-version=" + U.Kit.version(),
+      "-isystem", HeaderDirectory.str()};
+  if (*config::GccToolchain)
+    append_values(Args, std::string("--gcc-toolchain=") + config::GccToolchain,
+                  std::string("--sysroot=") + config::Sysroot);
+  if (U.Command.Mode.Relocatable)
+    Args.emplace_back("-fgpu-rdc");
+  if (Arch != For.name())
+    append_values(Args, "-Xarch_device", "-U__CUDA_ARCH__", "-Xarch_device",
+                  "-D__CUDA_ARCH__=" + utostr(uint64_t(For.Arch) * 10));
+  if (U.Command.Mode.Rules == Compiler::Nvcc)
+    addNvccDialect(Args, U, HeaderDirectory);
+
+  std::string Headers = canonicalPath("include", U.Kit.Root);
+  for (ArrayRef<std::string> Rest = U.Command.Parser; !Rest.empty();) {
+    const std::string &Flag = Rest.consume_front();
+    // Clang puts the toolkit behind its wrappers, and nothing may come first.
+    if ((Flag == "-I" || Flag == "-isystem") &&
+        is_contained({Headers, Headers + "/cccl"}, canonicalPath(Rest.front())))
+      Rest.consume_front();
+    else
+      Args.push_back(Flag);
+  }
+  append_values(Args, "-isystem", Headers + "/cccl");
+  return Args;
+}
+
+} // namespace cmem

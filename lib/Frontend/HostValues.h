@@ -1,0 +1,86 @@
+//===- HostValues.h - Numbers that host code is sure to compute -----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Works backwards from an expression, on demand: through constructors, calls,
+/// arguments and the assignments that reach it. It gives each value that the
+/// expression can have, so the members of one dim3 stay together.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_LIB_FRONTEND_HOSTVALUES_H
+#define CMEM_LIB_FRONTEND_HOSTVALUES_H
+
+#include "Fate.h"
+#include "ParsedUnit.h"
+#include "clang/Analysis/CFG.h"
+#include <deque>
+#include <map>
+#include <variant>
+
+namespace cmem {
+
+class HostValues {
+public:
+  /// A number, or the mention of a function.
+  using Scalar = std::variant<int64_t, const clang::Expr *>;
+  /// The scalars of an object that are known, by offset.
+  using Value = std::map<int64_t, Scalar>;
+  /// Never empty.
+  using Options = SmallVector<Value, 1>;
+
+  /// A function, and the call that runs it if that is known.
+  struct Frame {
+    const clang::ValueDecl *Function;
+    ArrayRef<const clang::Expr *> Arguments;
+    const Frame *Caller = nullptr;
+  };
+
+  explicit HostValues(ParsedUnit &Unit) : Unit(Unit), AST(Unit.AST) {}
+
+  /// One frame for each way in which \p Function is called.
+  SmallVector<const Frame *> framesOf(const clang::ValueDecl *Function,
+                                      unsigned Depth = 0);
+  /// A pointer or a reference has the value of what it refers to.
+  Options evaluate(const clang::Expr *E, const Frame &In);
+
+  static std::optional<int64_t> numberAt(const Value &V, int64_t Offset = 0);
+
+private:
+  struct Mention {
+    const clang::Expr *E;
+    const clang::ValueDecl *Within;
+  };
+  using Writes = llvm::DenseMap<const clang::Stmt *, Fate>;
+
+  ArrayRef<Mention> mentionsOf(const clang::ValueDecl *D);
+  Options compute(const clang::Expr *E, const Frame &In);
+  Options evaluateCall(const clang::CallExpr *Call, const Frame &In);
+  Options construct(const clang::CXXConstructExpr *Construct, const Frame &In);
+  Options arithmetic(clang::BinaryOperatorKind Op, const Options &Left,
+                     const clang::Expr *Right, const Frame &In);
+  Options initialValue(const clang::VarDecl *V, const Frame &In);
+  /// The value just before \p At, or at the function's end if that is null.
+  Options variableAt(const clang::VarDecl *V, const clang::Stmt *At,
+                     const Frame &In);
+  Options afterWrite(const clang::VarDecl *V, const Fate &Write,
+                     const Frame &In);
+  Options anyValueOf(const clang::ValueDecl *D);
+  std::optional<Writes> writesOf(const clang::ValueDecl *D);
+
+  ParsedUnit &Unit;
+  clang::ASTContext &AST;
+  std::deque<Frame> Frames;
+  std::optional<llvm::DenseMap<const clang::ValueDecl *, std::vector<Mention>>>
+      Mentions;
+  std::map<const clang::ValueDecl *, std::unique_ptr<clang::CFG>> Graphs;
+  SmallVector<std::pair<const clang::Stmt *, const Frame *>> Open;
+  unsigned Steps = 0;
+};
+
+} // namespace cmem
+
+#endif // CMEM_LIB_FRONTEND_HOSTVALUES_H

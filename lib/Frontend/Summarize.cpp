@@ -1,0 +1,212 @@
+//===- Summarize.cpp - A unit summary from an AST -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Fate.h"
+#include "ParsedUnit.h"
+#include "cmem/Frontend/RawTokens.h"
+#include "cmem/Support/Files.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/GlobalDecl.h"
+#include <map>
+
+using namespace clang;
+
+namespace cmem {
+
+static bool saysConstant(const VarDecl *V) {
+  return llvm::any_of(V->redecls(), [](const VarDecl *Each) {
+    return llvm::any_of(Each->specific_attrs<CUDAConstantAttr>(),
+                        [](const Attr *A) { return !A->isImplicit(); });
+  });
+}
+
+/// Clang, unlike nvcc, puts a const variable that is not constexpr in the bank.
+static bool isPromotedByClang(const VarDecl *V) {
+  const VarDecl *Defined = V->getDefinition();
+  return Defined && !Defined->isConstexpr() &&
+         Defined->hasAttr<CUDAConstantAttr>() &&
+         Defined->getType().isConstant(V->getASTContext());
+}
+
+ParsedUnit::ParsedUnit(ASTContext &AST, const SourceWatch &Watch,
+                       const BuildMode &Mode)
+    : AST(AST), Watch(Watch), Mode(Mode), Where(AST.getSourceManager()),
+      Graph(AST, Where), Mangler(AST.createMangleContext()) {
+  for (const ValueDecl *D : Graph.variables())
+    if (const auto *V = cast<VarDecl>(D);
+        saysConstant(V) ||
+        (Mode.Rules == Compiler::Clang && Where.isUsers(V->getLocation()) &&
+         isPromotedByClang(V)))
+      Constants.insert(V);
+
+  SmallVector<const ValueDecl *> HostRoots;
+  for (const ValueDecl *D : Graph.definitions()) {
+    if (isKernel(D))
+      Kernels.insert(D);
+    const auto *Method = dyn_cast<CXXMethodDecl>(D);
+    const auto *F = dyn_cast<FunctionDecl>(D);
+    bool IsEmitted =
+        !F || linkageOf(D) == Linkage::Strong ||
+        (Method && Method->isVirtual()) || D->hasAttr<ConstructorAttr>() ||
+        F->getTemplateSpecializationKind() == TSK_ExplicitSpecialization ||
+        F->getTemplateSpecializationKind() ==
+            TSK_ExplicitInstantiationDefinition;
+    // Nothing says that the host calls a function that is for both sides.
+    if (IsEmitted && isOnHost(D) && !(F && isOnDevice(D)))
+      HostRoots.push_back(D);
+  }
+  HostCode = Graph.closure(HostRoots, [&](const Use &U) {
+    if (isKernel(U.Target) && Graph[U.Target].D)
+      Kernels.insert(U.Target);
+    return U.IsEvaluated && isOnHost(U.Target);
+  });
+}
+
+std::string ParsedUnit::symbolOf(const ValueDecl *D) {
+  if (!Mangler->shouldMangleDeclName(D))
+    return D->getNameAsString();
+  std::string Symbol;
+  llvm::raw_string_ostream Stream(Symbol);
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(D))
+    Mangler->mangleName(GlobalDecl(Constructor, Ctor_Complete), Stream);
+  else if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(D))
+    Mangler->mangleName(GlobalDecl(Destructor, Dtor_Complete), Stream);
+  else if (const auto *F = dyn_cast<FunctionDecl>(D); F && isKernel(F))
+    Mangler->mangleName(GlobalDecl(F, KernelReferenceKind::Kernel), Stream);
+  else
+    Mangler->mangleName(GlobalDecl(D), Stream);
+  return Symbol;
+}
+
+std::string ParsedUnit::nameOf(const NamedDecl *D) const {
+  PrintingPolicy Policy = AST.getPrintingPolicy();
+  Policy.SuppressUnwrittenScope = true;
+  Policy.AnonymousTagLocations = false;
+  std::string Name;
+  llvm::raw_string_ostream Stream(Name);
+  D->getNameForDiagnostic(Stream, Policy, !D->getParentFunctionOrMethod());
+  // The arguments of a library's kernel can fill a screen.
+  constexpr size_t LongName = 80;
+  if (size_t Open = Name.find('<'); Name.size() > LongName && Open != Name.npos)
+    Name.replace(Open, Name.npos, "<...>");
+  return Name;
+}
+
+Linkage ParsedUnit::linkageOf(const ValueDecl *D) const {
+  if (const auto *F = dyn_cast<FunctionDecl>(D)) {
+    if (!F->isExternallyVisible())
+      return Linkage::Local;
+    return F->getMostRecentDecl()->isInlined() || F->isTemplateInstantiation()
+               ? Linkage::Weak
+               : Linkage::Strong;
+  }
+  const auto *V = cast<VarDecl>(D)->getMostRecentDecl();
+  if (V->isStaticLocal()) {
+    const auto *Owner = dyn_cast<FunctionDecl>(V->getDeclContext());
+    return Mode.Relocatable && Owner && linkageOf(Owner) == Linkage::Weak
+               ? Linkage::Weak
+               : Linkage::Local;
+  }
+  if (!V->isExternallyVisible())
+    return Linkage::Local;
+  return V->isInline() || V->getTemplateSpecializationKind() != TSK_Undeclared
+             ? Linkage::Weak
+             : Linkage::Strong;
+}
+
+bool ParsedUnit::isExported(const ValueDecl *D) const {
+  return isa<FunctionDecl>(D) && !isKernel(D) && !D->isImplicit() &&
+         isOnDevice(D) && linkageOf(D) == Linkage::Strong;
+}
+
+std::vector<DeviceAccess> accessesOf(ParsedUnit &Unit, const ValueDecl *D) {
+  std::vector<DeviceAccess> Accesses;
+  for (const Use &U : Unit.Graph[D].Uses) {
+    if (!U.IsEvaluated || !Unit.isConstant(U.Target))
+      continue;
+    Fate F = fateOf(U.Mention, {}, Unit.Graph, Unit.AST);
+    if (F.What == Fate::Ignored)
+      continue;
+    uint64_t Size = sizeOf(
+        cast<VarDecl>(U.Target)->getMostRecentDecl()->getType(), Unit.AST);
+    DeviceAccess Access{U.Target, U.Mention->getExprLoc(), 0,
+                        Size,     F.What == Fate::Load,    false};
+    Access.IsFixed = Access.IsLoad && F.Held.Offset;
+    if (Access.IsFixed) {
+      Access.Begin = *F.Held.Offset;
+      Access.End = Access.Begin + sizeOf(F.Last->getType(), Unit.AST);
+    } else if (Access.IsLoad && F.Held.ArrayBytes) {
+      Access.Begin = F.Held.ArrayOffset;
+      Access.End = Access.Begin + *F.Held.ArrayBytes;
+    }
+    Accesses.push_back(Access);
+  }
+  return Accesses;
+}
+
+std::vector<UnseenName> findUnseenNames(ParsedUnit &Unit) {
+  llvm::StringSet<> Names = {"__constant__"};
+  for (const ValueDecl *D : Unit.Constants)
+    Names.insert(D->getName());
+  // A file that is included twice may skip a region only once.
+  std::map<std::string, SmallVector<FileID, 1>> Inclusions;
+  for (FileID File : llvm::make_first_range(Unit.Watch.Skipped))
+    Inclusions[Unit.Where.pathOf(File)].push_back(File);
+
+  const SourceManager &Sources = Unit.Where.sources();
+  std::vector<UnseenName> Unseen;
+  for (ArrayRef<FileID> Files : llvm::make_second_range(Inclusions)) {
+    auto SkippedIn = [&](FileID File) -> auto & {
+      return Unit.Watch.Skipped.find(File)->second;
+    };
+    if (llvm::any_of(Files, [&](FileID F) { return SkippedIn(F).empty(); }))
+      continue;
+    StringRef Text = Sources.getBufferData(Files.front()), Previous;
+    forEachRawToken(Text, [&](const RawToken &T) {
+      unsigned Offset = T.Text.begin() - Text.begin();
+      auto IsSkipped = [&](FileID File) {
+        return llvm::any_of(SkippedIn(File), [&](auto Range) {
+          return Range.first <= Offset && Offset < Range.second;
+        });
+      };
+      if (std::exchange(Previous, T.Text) != "define" &&
+          (T.Directive.empty() || T.Directive == "define") &&
+          Names.contains(T.Text) && llvm::all_of(Files, IsSkipped))
+        Unseen.push_back(
+            {T.Text.str(),
+             Unit.Where.locate(Sources.getComposedLoc(Files.front(), Offset))});
+    });
+  }
+  return Unseen;
+}
+
+UnitSummary summarize(ASTContext &AST, const SourceWatch &Watch,
+                      const BuildMode &Mode, bool Parameters) {
+  ParsedUnit Unit(AST, Watch, Mode);
+  UnitSummary Summary;
+  Summary.File = Unit.Where.pathOf(AST.getSourceManager().getMainFileID());
+  Summary.Mode = Mode;
+  if (std::optional<std::string> Reason = findHarmfulError(Unit))
+    Summary.degrade(Status::Partial, *Reason);
+  Summary.Unseen = findUnseenNames(Unit);
+  findLaunches(Unit, Summary.Host);
+  findHostUses(Unit, Summary.Host);
+  if (!AST.getLangOpts().CUDAIsDevice)
+    return Summary;
+
+  DevicePass &Pass = Summary.Passes.emplace_back();
+  Pass.Variables = describeVariables(Unit);
+  Entries Found = findEntries(Unit, Parameters);
+  Pass.Entries = std::move(Found.Points);
+  Summary.Wanted = std::move(Found.Wanted);
+  if (!Found.Sliced.empty())
+    if (Error Failure =
+            lowerToSlice(Unit, Found.Sliced, Parameters).moveInto(Pass.Code))
+      Summary.degrade(Status::Partial, toString(std::move(Failure)));
+  return Summary;
+}
+
+} // namespace cmem

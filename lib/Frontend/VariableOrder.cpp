@@ -1,0 +1,232 @@
+//===- VariableOrder.cpp - The order of an unsorted bank ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Padding depends on order, so this replays what each compiler's front end
+/// does. The rules are in docs/bank.md.
+///
+//===----------------------------------------------------------------------===//
+
+#include "Fate.h"
+#include "ParsedUnit.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
+
+using namespace clang;
+
+namespace cmem {
+namespace {
+
+class Orderer {
+public:
+  explicit Orderer(ParsedUnit &Unit)
+      : Unit(Unit), IsNvcc(Unit.Mode.Rules == Compiler::Nvcc) {}
+  DeclSet run();
+
+private:
+  struct Event {
+    SourceLocation Loc;
+    const Decl *D;
+  };
+
+  bool isBefore(SourceLocation A, SourceLocation B) const;
+  std::vector<Event> listEvents();
+  void replay(const Decl *D);
+  void visitUses(const ValueDecl *D);
+  void finishFunction(const ValueDecl *D);
+  void instantiate(const ValueDecl *D);
+  void releaseHeld();
+  bool isScopeBefore(const ValueDecl *A, const ValueDecl *B) const;
+  void emit(const ValueDecl *D, DeclSet &Started, DeclSet &Result);
+
+  ParsedUnit &Unit;
+  bool IsNvcc;
+  DeclSet Sequence, Held, Instantiated;
+  std::vector<const ValueDecl *> Queue;
+  bool SeenStrong = false;
+};
+
+} // namespace
+
+static bool isInstantiation(const Decl *D) {
+  for (; D; D = dyn_cast_or_null<FunctionDecl>(D->getParentFunctionOrMethod()))
+    if (const auto *F = dyn_cast<FunctionDecl>(D);
+        F && F->isTemplateInstantiation())
+      return true;
+  return false;
+}
+
+static TemplateSpecializationKind specializationKind(const Decl *D) {
+  const auto *V =
+      dyn_cast<VarTemplateSpecializationDecl>(D->getMostRecentDecl());
+  if (!V)
+    return TSK_ExplicitSpecialization;
+  return V->getSpecializationKind() == TSK_Undeclared
+             ? TSK_ImplicitInstantiation
+             : V->getSpecializationKind();
+}
+
+bool Orderer::isBefore(SourceLocation A, SourceLocation B) const {
+  if (A.isInvalid() || B.isInvalid())
+    return B.isValid();
+  return Unit.Where.sources().isBeforeInTranslationUnit(A, B);
+}
+
+std::vector<Orderer::Event> Orderer::listEvents() {
+  std::vector<Event> Events;
+  for (const Decl *D : Unit.Graph.landmarks())
+    Events.push_back(
+        {isa<NamespaceDecl>(D) ? D->getEndLoc() : D->getBeginLoc(), D});
+  for (const ValueDecl *D : Unit.Graph.definitions()) {
+    const auto *F = dyn_cast_or_null<FunctionDecl>(Unit.Graph[D].D);
+    if (F && !isInstantiation(F))
+      Events.push_back({F->getEndLoc(), D});
+    else if (F && F->getTemplateSpecializationKind() ==
+                      TSK_ExplicitInstantiationDefinition)
+      Events.push_back({F->getPointOfInstantiation(), D});
+  }
+  for (const ValueDecl *D : Unit.Graph.variables()) {
+    const auto *V = cast<VarDecl>(D);
+    if (V->isStaticLocal() ||
+        (!Unit.isConstant(V) && !Unit.Graph.definitions().contains(V)))
+      continue;
+    SourceLocation Loc =
+        (V->getDefinition() ? V->getDefinition() : V)->getLocation();
+    if (specializationKind(V) != TSK_ExplicitSpecialization)
+      Loc = V->getPointOfInstantiation();
+    // A function that names a specialisation places it. A type can name one
+    // too.
+    auto IsAround = [&](const ValueDecl *F) {
+      const Decl *Body = Unit.Graph[F].D;
+      return Body && !isBefore(Loc, Body->getBeginLoc()) &&
+             !isBefore(Body->getEndLoc(), Loc);
+    };
+    if (specializationKind(V) != TSK_ImplicitInstantiation ||
+        (Loc.isValid() && Unit.isConstant(V) &&
+         llvm::none_of(Unit.Graph.patterns(), IsAround) &&
+         llvm::none_of(Unit.Graph.definitions(), IsAround)))
+      Events.push_back({Loc, D});
+  }
+  llvm::stable_sort(Events, [&](const Event &A, const Event &B) {
+    return isBefore(A.Loc, B.Loc);
+  });
+  return Events;
+}
+
+void Orderer::visitUses(const ValueDecl *D) {
+  for (const Use &U : Unit.Graph[D].Uses) {
+    if (Unit.isConstant(U.Target) &&
+        specializationKind(U.Target) == TSK_ImplicitInstantiation)
+      Sequence.insert(U.Target);
+    else if (U.IsEvaluated && isa<FunctionDecl>(U.Target) &&
+             isInstantiation(U.Target))
+      Queue.push_back(U.Target);
+  }
+}
+
+void Orderer::releaseHeld() {
+  if (SeenStrong)
+    Sequence.insert_range(Held.takeVector());
+}
+
+void Orderer::finishFunction(const ValueDecl *D) {
+  SeenStrong |= Unit.linkageOf(D) == Linkage::Strong;
+  for (const Decl *Inner : Unit.Graph[D].Nested)
+    if (const auto *V = dyn_cast<VarDecl>(Inner); V && Unit.isConstant(V))
+      (SeenStrong ? Sequence : Held).insert(V);
+  releaseHeld();
+}
+
+void Orderer::instantiate(const ValueDecl *D) {
+  if (!Instantiated.insert(D))
+    return;
+  Queue.clear();
+  visitUses(D);
+  finishFunction(D);
+  for (const ValueDecl *Next : std::exchange(Queue, {}))
+    instantiate(Next);
+}
+
+void Orderer::replay(const Decl *D) {
+  if (!isa<ValueDecl>(D))
+    return releaseHeld();
+  const auto *Value = cast<ValueDecl>(D);
+  if (isInstantiation(D))
+    return Queue.push_back(Value);
+  visitUses(Value);
+  const auto *V = dyn_cast<VarDecl>(D);
+  if (!V)
+    return finishFunction(Value);
+  if (Unit.isConstant(V))
+    Sequence.insert(V);
+  const Expr *Init = V->getAnyInitializer();
+  SeenStrong |= Init && !isa<CXXConstructExpr>(Init) &&
+                Unit.linkageOf(V) == Linkage::Strong;
+}
+
+/// The global scope first, then each namespace after those inside it.
+bool Orderer::isScopeBefore(const ValueDecl *A, const ValueDecl *B) const {
+  auto PathOf = [](const ValueDecl *D) {
+    SmallVector<const NamespaceDecl *, 4> Path;
+    if (!cast<VarDecl>(D)->isStaticLocal() && !cast<VarDecl>(D)->isExternC())
+      for (const DeclContext *C = D->getDeclContext(); C; C = C->getParent())
+        if (const auto *Namespace = dyn_cast<NamespaceDecl>(C))
+          Path.insert(Path.begin(), Namespace->getFirstDecl());
+    return Path;
+  };
+  auto Left = PathOf(A), Right = PathOf(B);
+  if (Left.empty() || Right.empty())
+    return !Right.empty();
+  auto [L, R] = llvm::mismatch(Left, Right);
+  if (L == Left.end() || R == Right.end())
+    return L != Left.end();
+  return isBefore((*L)->getLocation(), (*R)->getLocation());
+}
+
+/// PTX must define a variable before an initialiser can name it.
+void Orderer::emit(const ValueDecl *D, DeclSet &Started, DeclSet &Result) {
+  if (!Started.insert(D))
+    return;
+  for (const Use &U : Unit.Graph[D].Uses)
+    if (isa<VarDecl>(U.Target) && U.IsEvaluated &&
+        fateOf(U.Mention, {}, Unit.Graph, Unit.AST).What != Fate::Load)
+      emit(U.Target, Started, Result);
+  if (Unit.isConstant(D))
+    Result.insert(D);
+}
+
+DeclSet Orderer::run() {
+  for (const Event &E : listEvents())
+    replay(E.D);
+  for (const ValueDecl *D : std::exchange(Queue, {}))
+    instantiate(D);
+  // A lambda or a local class in a template is instantiated with it.
+  for (const ValueDecl *D : Unit.Graph.definitions())
+    if (isa<FunctionDecl>(D) && isInstantiation(D))
+      instantiate(D);
+  Sequence.insert_range(Held);
+  for (const ValueDecl *D : Unit.Constants)
+    if (specializationKind(D) != TSK_ImplicitInstantiation)
+      Sequence.insert(D);
+
+  auto Order = Sequence.takeVector();
+  if (IsNvcc)
+    llvm::stable_sort(Order, [&](const ValueDecl *A, const ValueDecl *B) {
+      return isScopeBefore(A, B);
+    });
+  else
+    std::stable_partition(Order.begin(), Order.end(), [&](const ValueDecl *D) {
+      return Unit.linkageOf(D) != Linkage::Local;
+    });
+  DeclSet Started, Result;
+  for (const ValueDecl *D : Order)
+    emit(D, Started, Result);
+  return Result;
+}
+
+DeclSet orderVariables(ParsedUnit &Unit) { return Orderer(Unit).run(); }
+
+} // namespace cmem

@@ -1,0 +1,418 @@
+//===- Slice.cpp - The IR that feeds constant reads -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Mark and sweep, across functions. An instruction is *kept* if it must run,
+/// and *needed* if its result matters too. A read of a table is kept; only its
+/// address is needed, so the arithmetic on what it loads goes.
+///
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Lanes/Slice.h"
+#include "Interpreter.h"
+#include "Limits.h"
+#include "PointsTo.h"
+#include "Simplify.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace cmem {
+using namespace lanes;
+
+namespace {
+
+class Slicer {
+public:
+  Slicer(Module &M, const SliceOptions &Options);
+  void sweep();
+
+private:
+  void index(Instruction &I);
+  void seed(Instruction &I);
+  void keep(Instruction *I);
+  void need(Value *V);
+  void needMemory(PointsTo::Region R);
+  void propagateKept(Instruction &I);
+  void propagateNeeded(Value &V);
+  void findControllers(Function &F);
+  void sweep(Function &F);
+
+  Module &M;
+  SliceOptions Options;
+  PointsTo Pointers;
+  DenseMap<const Function *, SmallVector<CallBase *>> Callers;
+  DenseMap<PointsTo::Region, SmallVector<Instruction *>> Writers;
+  /// The blocks whose branches decide whether a block runs.
+  DenseMap<const BasicBlock *, SmallVector<BasicBlock *, 2>> Controllers;
+  DenseMap<const BasicBlock *, BasicBlock *> PostDominator;
+
+  /// Instructions, blocks and functions.
+  DenseSet<const Value *> Kept;
+  DenseSet<const Value *> Needed;
+  DenseSet<PointsTo::Region> NeededMemory;
+  SmallVector<Instruction *> NewlyKept;
+  SmallVector<Value *> NewlyNeeded;
+};
+
+} // namespace
+
+static Value *addressRead(Instruction &I) {
+  if (auto *Copy = dyn_cast<MemTransferInst>(&I))
+    return Copy->getRawSource();
+  return isa<LoadInst>(I) ? I.getOperand(0) : nullptr;
+}
+
+/// The pointers that \p I can write through, a callee's body aside.
+static SmallVector<Value *, 2> addressesWritten(Instruction &I,
+                                                const PointsTo &Pointers) {
+  if (isa<StoreInst>(I))
+    return {I.getOperand(1)};
+  if (isa<MemIntrinsic, AtomicRMWInst, AtomicCmpXchgInst>(I))
+    return {I.getOperand(0)};
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || !Pointers.calleesOf(*Call).empty() || Call->onlyReadsMemory() ||
+      Call->getCalledOperand()->getName() == "vprintf")
+    return {};
+  SmallVector<Value *, 2> Addresses;
+  copy_if(Call->args(), std::back_inserter(Addresses),
+          PointsTo::canHoldPointer);
+  return Addresses;
+}
+
+/// Whether \p Loaded goes to shared memory, at most rearranged, and nowhere
+/// else.
+static bool isOnlyStaged(Instruction &Loaded, PointsTo &Pointers) {
+  auto IsShared = [&](Value *Address) {
+    return Pointers.has(Address, PointsTo::Shared);
+  };
+  if (auto *Copy = dyn_cast<MemTransferInst>(&Loaded))
+    return IsShared(Copy->getRawDest());
+  constexpr size_t MaxDerived = 32;
+  SmallSetVector<Value *, 8> Derived;
+  Derived.insert(&Loaded);
+  bool IsStored = false;
+  for (size_t Next = 0; Next < Derived.size(); ++Next) {
+    for (User *U : Derived[Next]->users()) {
+      auto *I = cast<Instruction>(U);
+      if (isa<StoreInst>(I) && IsShared(I->getOperand(1)) &&
+          I->getOperand(0) == Derived[Next])
+        IsStored = true;
+      else if (I->mayReadOrWriteMemory() || I->isTerminator() ||
+               Derived.size() > MaxDerived)
+        return false;
+      else
+        Derived.insert(I);
+    }
+  }
+  return IsStored && all_of(drop_begin(Derived), [&](Value *V) {
+           return all_of(cast<User>(V)->operand_values(), [&](Value *In) {
+             return isa<Constant>(In) || Derived.contains(In);
+           });
+         });
+}
+
+/// nvcc reads a by-value parameter in place unless the kernel writes to it.
+static bool isReadInPlace(Argument &Parameter, const PointsTo &Pointers) {
+  SmallSetVector<Value *, 8> Aliases;
+  Aliases.insert(&Parameter);
+  for (size_t Next = 0; Next < Aliases.size(); ++Next) {
+    for (Use &U : Aliases[Next]->uses()) {
+      auto *I = cast<Instruction>(U.getUser());
+      if (is_contained(addressesWritten(*I, Pointers), U.get()))
+        return false;
+      if (isa<GetElementPtrInst, CastInst, PHINode, SelectInst>(I))
+        Aliases.insert(I);
+      if (auto *Call = dyn_cast<CallBase>(I); Call && Call->isArgOperand(&U))
+        for (Function *F : Pointers.calleesOf(*Call))
+          if (U.getOperandNo() < F->arg_size())
+            Aliases.insert(F->getArg(U.getOperandNo()));
+    }
+  }
+  return true;
+}
+
+static void markReads(Module &M, const SliceOptions &Options) {
+  PointsTo Pointers(M, Options);
+  MDNode *Mark = MDNode::get(M.getContext(), {});
+  uint8_t Wanted =
+      PointsTo::Constant | (Options.Parameters ? PointsTo::Parameter : 0);
+  for (Function &F : M) {
+    for (Argument &Arg : F.args())
+      if (Options.Parameters && Arg.hasByValAttr() &&
+          isReadInPlace(Arg, Pointers))
+        Arg.addAttr(Attribute::get(M.getContext(), ParameterMark));
+    for (Instruction &I : instructions(F)) {
+      Value *Address = addressRead(I);
+      if (!Address || !Pointers.has(Address, Wanted))
+        continue;
+      I.setMetadata(ReadMark, Mark);
+      if (isOnlyStaged(I, Pointers))
+        I.setMetadata(StagingMark, Mark);
+      if (auto *Load = dyn_cast<LoadInst>(&I))
+        Load->setVolatile(true);
+    }
+  }
+}
+
+void Slicer::findControllers(Function &F) {
+  PostDominatorTree Tree(F);
+  for (BasicBlock &Block : F) {
+    DomTreeNode *End = Tree.getNode(&Block)->getIDom();
+    PostDominator[&Block] = End->getBlock();
+    for (BasicBlock *Next : successors(&Block))
+      for (DomTreeNode *N = Tree.getNode(Next); N && N != End; N = N->getIDom())
+        Controllers[N->getBlock()].push_back(&Block);
+  }
+}
+
+void Slicer::index(Instruction &I) {
+  if (auto *Call = dyn_cast<CallBase>(&I))
+    for (Function *F : Pointers.calleesOf(*Call))
+      Callers[F].push_back(Call);
+  for (Value *Address : addressesWritten(I, Pointers))
+    Writers[Pointers.regionOf(Address)].push_back(&I);
+}
+
+void Slicer::seed(Instruction &I) {
+  if (I.hasMetadata(ReadMark)) {
+    keep(&I);
+    need(addressRead(I));
+  }
+  auto IsConstantPointer = [&](Value *V) {
+    return V->getType()->isPointerTy() && Pointers.has(V, PointsTo::Constant);
+  };
+  // Where a pointer to a constant leaves what can be followed, that is said.
+  if (isa<StoreInst>(I) && IsConstantPointer(I.getOperand(0)) &&
+      Pointers.has(I.getOperand(1), PointsTo::Foreign))
+    need(&I);
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || Call->isInlineAsm() || isa<IntrinsicInst>(Call) ||
+      !Pointers.calleesOf(*Call).empty())
+    return;
+  StringRef Name = Call->getCalledOperand()->getName();
+  bool IsLibrary = Name.starts_with("__") || Name.starts_with("cuda") ||
+                   is_contained({"vprintf", "malloc", "free"}, Name);
+  if (!IsLibrary &&
+      (Options.Relocatable || any_of(Call->args(), IsConstantPointer)))
+    need(Call);
+}
+
+void Slicer::keep(Instruction *I) {
+  if (Kept.insert(I).second)
+    NewlyKept.push_back(I);
+}
+
+void Slicer::need(Value *V) {
+  if (isa<Instruction, Argument>(V) && Needed.insert(V).second)
+    NewlyNeeded.push_back(V);
+}
+
+void Slicer::needMemory(PointsTo::Region R) {
+  if (!NeededMemory.insert(R).second)
+    return;
+  // Of other memory than a lane's own, only the pointers in it are followed.
+  if (Pointers.has(R, PointsTo::Local) ||
+      Pointers.has(Pointers.contentsOf(R), PointsTo::Constant))
+    for (Instruction *Writer : Writers.lookup(R))
+      need(Writer);
+}
+
+void Slicer::propagateKept(Instruction &I) {
+  Function *F = I.getFunction();
+  if (Kept.insert(F).second) {
+    findControllers(*F);
+    for (BasicBlock &Block : *F) {
+      // A branch with no join cannot be replaced by a jump.
+      if (succ_size(&Block) > 1 && !PostDominator[&Block])
+        need(Block.getTerminator());
+    }
+    for (CallBase *Call : Callers.lookup(F)) {
+      keep(Call);
+      need(Call->getCalledOperand());
+    }
+  }
+  if (Kept.insert(I.getParent()).second)
+    for (BasicBlock *Controller : Controllers.lookup(I.getParent()))
+      need(Controller->getTerminator());
+  if (auto *Copy = dyn_cast<MemTransferInst>(&I))
+    need(Copy->getLength());
+}
+
+void Slicer::propagateNeeded(Value &V) {
+  if (auto *Arg = dyn_cast<Argument>(&V)) {
+    for (CallBase *Call : Callers.lookup(Arg->getParent()))
+      if (Arg->getArgNo() < Call->arg_size())
+        need(Call->getArgOperand(Arg->getArgNo()));
+    return;
+  }
+  auto &I = cast<Instruction>(V);
+  keep(&I);
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (Call && !Pointers.calleesOf(*Call).empty()) {
+    for (Function *F : Pointers.calleesOf(*Call))
+      for (BasicBlock &Block : *F)
+        if (isa<ReturnInst>(Block.getTerminator()))
+          need(Block.getTerminator());
+    return;
+  }
+  for (Value *Operand : I.operand_values())
+    need(Operand);
+  if (auto *Phi = dyn_cast<PHINode>(&I))
+    for (BasicBlock *From : Phi->blocks())
+      need(From->getTerminator());
+  if (Value *Address = addressRead(I)) {
+    needMemory(Pointers.regionOf(Address));
+  } else if (Call && !isa<MemSetInst>(Call) && !Call->isLifetimeStartOrEnd()) {
+    for (Value *Argument : Call->args()) {
+      if (!PointsTo::canHoldPointer(Argument))
+        continue;
+      needMemory(Pointers.regionOf(Argument));
+      needMemory(Pointers.contentsOf(Pointers.regionOf(Argument)));
+    }
+  }
+}
+
+Slicer::Slicer(Module &M, const SliceOptions &Options)
+    : M(M), Options(Options), Pointers(M, Options) {
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      index(I);
+  for (Function &F : M) {
+    // Another unit may use the result of this function, or what it stores.
+    bool IsShared = Options.Relocatable && F.hasFnAttribute(marks::Root) &&
+                    F.getCallingConv() != CallingConv::PTX_Kernel;
+    for (Argument &Arg : F.args())
+      if (IsShared && Arg.getType()->isPointerTy())
+        needMemory(Pointers.regionOf(&Arg));
+    for (Instruction &I : instructions(F)) {
+      seed(I);
+      if (IsShared && isa<ReturnInst>(I))
+        need(&I);
+    }
+  }
+  while (!NewlyKept.empty() || !NewlyNeeded.empty()) {
+    if (!NewlyKept.empty())
+      propagateKept(*NewlyKept.pop_back_val());
+    else
+      propagateNeeded(*NewlyNeeded.pop_back_val());
+  }
+}
+
+void Slicer::sweep(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (Kept.contains(&I) || I.isTerminator())
+      continue;
+    I.replaceAllUsesWith(PoisonValue::get(I.getType()));
+    I.eraseFromParent();
+  }
+  for (BasicBlock &Block : F) {
+    if (succ_size(&Block) < 2 || Kept.contains(Block.getTerminator()))
+      continue;
+    // No phi that is left has this block, or one that it controls, as a source.
+    ReplaceInstWithInst(Block.getTerminator(),
+                        BranchInst::Create(PostDominator[&Block]));
+  }
+}
+
+void Slicer::sweep() {
+  for (Function &F : M) {
+    if (Kept.contains(&F)) {
+      sweep(F);
+    } else if (!F.isDeclaration()) {
+      // An empty body, not none: a call through a pointer may still reach it.
+      F.dropAllReferences();
+      F.removeFnAttr(marks::Root);
+      LLVMContext &Context = F.getContext();
+      Type *T = F.getReturnType();
+      ReturnInst::Create(Context, T->isVoidTy() ? nullptr : PoisonValue::get(T),
+                         BasicBlock::Create(Context, "", &F));
+      F.setLinkage(GlobalValue::InternalLinkage);
+    }
+  }
+}
+
+constexpr StringRef PinnedFunctions = "cmem.pinned";
+
+/// Removes what no root leads to.
+static void removeUnreached(Module &M) {
+  SetVector<Constant *> Reached;
+  for (Function &F : M)
+    if (F.hasFnAttribute(marks::Root))
+      Reached.insert(&F);
+  if (GlobalVariable *Pinned = M.getNamedGlobal(PinnedFunctions))
+    Reached.insert(Pinned);
+  auto Visit = [&](User &U) {
+    for (Value *Operand : U.operand_values())
+      if (isa<Constant>(Operand) && !isa<ConstantData>(Operand))
+        Reached.insert(cast<Constant>(Operand));
+  };
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    if (auto *F = dyn_cast<Function>(Reached[Next]))
+      for (Instruction &I : instructions(F))
+        Visit(I);
+    else
+      Visit(*Reached[Next]);
+  }
+  SmallVector<GlobalValue *> Unreached;
+  for (GlobalValue &Global : M.global_values())
+    if (!Reached.contains(&Global))
+      Unreached.push_back(&Global);
+  for (GlobalValue *Global : Unreached) {
+    Global->replaceAllUsesWith(PoisonValue::get(Global->getType()));
+    Global->eraseFromParent();
+  }
+}
+
+/// Keeps the initialisers that can bound an index or hold a pointer.
+static void dropBulkyInitializers(Module &M) {
+  for (GlobalVariable &Variable : M.globals()) {
+    if (!Variable.hasInitializer() ||
+        Variable.getInitializer()->needsRelocation())
+      continue;
+    Type *T = Variable.getValueType();
+    if (Variable.isConstant() &&
+        M.getDataLayout().getTypeAllocSize(T) <= MaxTableBytes)
+      continue;
+    Variable.setConstant(false);
+    Variable.setInitializer(PoisonValue::get(T));
+  }
+}
+
+/// One kernel may store a function's address and another call it. The sweep
+/// removes the store, so this records that the address is taken.
+static void pinAddressTaken(Module &M) {
+  SmallVector<Constant *> Functions;
+  for (Function &F : M)
+    if (!F.isDeclaration() && F.hasAddressTaken())
+      Functions.push_back(&F);
+  if (Functions.empty())
+    return;
+  Constant *List = ConstantStruct::getAnon(Functions);
+  M.insertGlobalVariable(new GlobalVariable(List->getType(), true,
+                                            GlobalValue::InternalLinkage, List,
+                                            PinnedFunctions));
+}
+
+void sliceModule(Module &M, const SliceOptions &Options) {
+  // The host can replace a variable's value, so LLVM must not fold its loads.
+  for (GlobalVariable &Variable : M.globals())
+    if (Variable.hasAttribute(marks::Variable))
+      Variable.setExternallyInitialized(true);
+  simplify(M);
+  pinAddressTaken(M);
+  removeUnreached(M);
+  markReads(M, Options);
+  mergeEqualExpressions(M);
+  Slicer(M, Options).sweep();
+  structure(M);
+  dropBulkyInitializers(M);
+  removeUnreached(M);
+}
+
+} // namespace cmem

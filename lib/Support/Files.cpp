@@ -1,0 +1,101 @@
+//===- Files.cpp - Paths, reading and writing -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Support/Files.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace cmem {
+
+const std::string &workingDirectory() {
+  static const std::string Directory = canonicalPath(".", "");
+  return Directory;
+}
+
+std::string absolutePath(StringRef Path, StringRef Base) {
+  SmallString<256> Result(sys::path::is_absolute(Path) ? "" : Base);
+  sys::path::append(Result, Path);
+  if (sys::path::is_absolute(Result))
+    sys::path::remove_dots(Result);
+  return std::string(Result);
+}
+
+std::string canonicalPath(StringRef Path, StringRef Base) {
+  std::string Absolute = absolutePath(Path, Base);
+  SmallString<256> Result;
+  // Objects that are not built yet have no real path.
+  if (sys::fs::real_path(Absolute, Result)) {
+    Result = Absolute;
+    sys::path::remove_dots(Result, /*remove_dot_dot=*/true);
+  }
+  return std::string(Result);
+}
+
+bool isWithin(StringRef Path, StringRef Directory) {
+  return Path.consume_front(Directory.rtrim('/')) &&
+         (Path.empty() || Path.front() == '/');
+}
+
+std::string displayPath(StringRef Path) {
+  if (Path == workingDirectory())
+    return ".";
+  if (isWithin(Path, workingDirectory()))
+    Path = Path.drop_front(workingDirectory().size()).ltrim('/');
+  return Path.str();
+}
+
+std::string displayLine(const Location &Where) {
+  return displayPath(Where.File) + ":" + utostr(Where.Line);
+}
+
+Expected<std::unique_ptr<MemoryBuffer>> readFile(StringRef Path) {
+  auto Buffer = MemoryBuffer::getFile(Path);
+  if (!Buffer)
+    return makeError("cannot read '" + displayPath(Path) +
+                     "': " + Buffer.getError().message());
+  return std::move(*Buffer);
+}
+
+Error writeFile(StringRef Path, StringRef Contents) {
+  std::string Target = canonicalPath(Path);
+  sys::fs::file_status Before;
+  bool Existed = !sys::fs::status(Target, Before);
+  std::error_code Failure;
+  if (Existed && !sys::fs::is_regular_file(Before)) {
+    // A device or a pipe must be written to, not replaced.
+    raw_fd_ostream Stream(Path, Failure);
+    if (!Failure) {
+      Stream << Contents;
+      Stream.close();
+      Failure = Stream.error();
+      Stream.clear_error();
+    }
+  } else {
+    Failure = errorToErrorCode(writeToOutput(Target, [&](raw_ostream &Stream) {
+      Stream << Contents;
+      return Error::success();
+    }));
+    if (!Failure && Existed)
+      Failure = sys::fs::setPermissions(Target, Before.permissions());
+  }
+  if (Failure)
+    return makeError("cannot write '" + displayPath(Path) +
+                     "': " + Failure.message());
+  return Error::success();
+}
+
+std::string digest(StringRef Bytes) {
+  XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Bytes));
+  return utohexstr(Hash.high64, /*LowerCase=*/true, 16) +
+         utohexstr(Hash.low64, /*LowerCase=*/true, 16);
+}
+
+} // namespace cmem
