@@ -18,4 +18,4 @@ include(cmake/Dependencies.cmake)
 include(cmake/AddLibrary.cmake)
 
 add_subdirectory(lib)
-#add_subdirectory(tools)
+add_subdirectory(tools)

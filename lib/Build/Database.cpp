@@ -42,7 +42,7 @@ Expected<std::vector<DatabaseEntry>> parseDatabase(StringRef Text,
   if (!Json)
     return Json.takeError();
   auto Refuse = [&](const Twine &Why) {
-    return makeError(quoted(Name) + " is not a compilation database: " + Why);
+    return makeError(quote(Name) + " is not a compilation database: " + Why);
   };
   auto Raw = decodeAs<std::vector<RawEntry>>(*Json, "entries");
   if (!Raw)
@@ -58,7 +58,7 @@ Expected<std::vector<DatabaseEntry>> parseDatabase(StringRef Text,
                         : Program == Words.end() ? "command"
                                                  : "";
     if (!Lacking.empty())
-      return Refuse("entries[" + Twine(Index) + "] has no " + quoted(Lacking));
+      return Refuse("entries[" + Twine(Index) + "] has no " + quote(Lacking));
     std::string Directory =
         canonicalPath(Each.Directory, sys::path::parent_path(Path));
     Entries.push_back(

@@ -135,7 +135,7 @@ Error FlagReader::addTarget(StringRef Name, bool IsAssembled) {
   if (!llvm::is_contained({"sm", "compute", "lto"}, Kind) ||
       Rest.consumeInteger(10, T.Arch) || T.Arch > MaxArch ||
       !llvm::all_of(Rest, llvm::isLower))
-    return makeError(quoted(Name) + " is not a CUDA architecture");
+    return makeError(quote(Name) + " is not a CUDA architecture");
   T.Suffix = Rest;
   T.IsAssembled = IsAssembled;
   Result.Mode.LinkTimeOptimized |= Kind == "lto";
@@ -215,7 +215,7 @@ Error FlagReader::readValue(const ValueOption &Option, StringRef Value,
   }
   case Action::Relocatable:
     if (Value != "true" && Value != "false")
-      return makeError("-rdc takes 'true' or 'false', not " + quoted(Value));
+      return makeError("-rdc takes 'true' or 'false', not " + quote(Value));
     Result.Mode.Relocatable = Value == "true";
     Result.SettlesRdc = true;
     break;
@@ -294,7 +294,7 @@ Error FlagReader::read(ArrayRef<std::string> Unexpanded, bool ForHost) {
     const ValueOption *Option = findOption(Name);
     if (Option && Name == Argument) {
       if (Rest.empty())
-        return makeError(quoted(Name) + " needs a value");
+        return makeError(quote(Name) + " needs a value");
       Value = Rest.consume_front();
     }
     for (StringRef Joined : {"-D", "-U", "-I", "-isystem", "-iquote", "-xc"}) {

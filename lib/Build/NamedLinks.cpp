@@ -21,7 +21,7 @@ Expected<bool> matchesGlob(StringRef Pattern, StringRef File) {
         ((Core.starts_with("/") ? "" : "*/") + Core + Below).str();
     Expected<GlobPattern> Glob = GlobPattern::create(Whole);
     if (!Glob)
-      return makeError(quoted(Pattern) +
+      return makeError(quote(Pattern) +
                        " is not a glob: " + toString(Glob.takeError()));
     if (Glob->match(File))
       return true;
@@ -37,7 +37,7 @@ Error addNamedLinks(BuildFacts &Build, ArrayRef<std::string> Files,
       continue;
     auto [Name, Globs] = Entry.split('=');
     if (Name.trim().empty() || Globs.trim().empty())
-      return makeError("link " + quoted(Entry) + " is not NAME=GLOB[,GLOB...]");
+      return makeError("link " + quote(Entry) + " is not NAME=GLOB[,GLOB...]");
     DeviceLink &Link = Named.emplace_back();
     Link.Name = Name.trim();
     for (StringRef Glob : split(Globs, ',')) {
@@ -51,7 +51,7 @@ Error addNamedLinks(BuildFacts &Build, ArrayRef<std::string> Files,
           Link.Units.push_back(Index);
       }
       if (!MatchedAny)
-        return makeError(quoted(Glob.trim()) + " in link " + quoted(Link.Name) +
+        return makeError(quote(Glob.trim()) + " in link " + quote(Link.Name) +
                          " matches no unit");
     }
   }

@@ -56,7 +56,7 @@ struct Expander {
 
 Error Expander::include(StringRef Name) {
   std::string Path = canonicalPath(Name, Directory);
-  std::string Subject = "options file " + quoted(displayPath(Path));
+  std::string Subject = "options file " + quote(displayPath(Path));
   if (llvm::is_contained(Open, Path))
     return makeError(Subject + " includes itself");
   if (++FilesRead > MaxOptionsFiles || Result.size() > MaxArguments)
@@ -86,7 +86,7 @@ Error Expander::expand(ArrayRef<std::string> Arguments) {
     } else if (Name != Argument || I + 1 < Arguments.size()) {
       Files = splitList(Name != Argument ? Value : StringRef(Arguments[++I]));
     } else {
-      return makeError(quoted(Name) + " needs a value");
+      return makeError(quote(Name) + " needs a value");
     }
     for (const std::string &File : Files)
       if (Error Failure = include(File))

@@ -11,10 +11,13 @@
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Serialize.h"
 #include "cmem/Support/Wording.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+
+#include <set>
 
 using namespace llvm;
 
@@ -35,6 +38,7 @@ private:
   Error addEntry(const DatabaseEntry &Entry);
   Error addLinks(StringRef BuildDirectory);
   Error loadFiles();
+  void addNeighbours();
   Error addFile(const std::string &Path, bool IsNamed);
   Expected<Flags> readFlags(const DatabaseEntry &Entry);
   Error addUnit(const DatabaseEntry &Entry, Expected<Flags> Command);
@@ -53,7 +57,7 @@ private:
 } // namespace
 
 static Error refuseLanguage(StringRef File) {
-  return makeError(quoted(displayPath(File)) + " is " +
+  return makeError(quote(displayPath(File)) + " is " +
                    (kindOfFile(File) == FileKind::OpenCL ? "OpenCL" : "HIP") +
                    ", which is not supported: cmem-tidy reads CUDA C++ only");
 }
@@ -91,6 +95,8 @@ Error ProjectLoader::addUnit(const DatabaseEntry &Entry,
     U.Command.Output = Entry.Output;
 
   Expected<bool> Excluded = isExcluded(U.File);
+  if (Excluded && *Excluded)
+    Result.Build.LeftOut.push_back(U.File);
   if (!Excluded || *Excluded)
     return Excluded.takeError();
   if (!Added.insert(U.File + U.Command.Output + serialize(U.Command)).second)
@@ -133,8 +139,11 @@ Error ProjectLoader::addEntry(const DatabaseEntry &Entry) {
   } else if (Kind == FileKind::Host) {
     Result.Build.HostSources.push_back(canonicalPath(Entry.File));
     ArrayRef<std::string> Parser;
-    if (Command)
+    if (Command) {
       Parser = Command->Parser;
+      Result.HostUnits.push_back(
+          {Entry.File, canonicalPath(Entry.File), Entry.Directory, *Command});
+    }
     while (!Parser.empty()) {
       std::string Flag = Parser.consume_front();
       if (Flag == "-I" || Flag == "-isystem")
@@ -260,6 +269,23 @@ Error ProjectLoader::addFile(const std::string &Path, bool IsNamed) {
   return addUnit(Entry, std::move(Command));
 }
 
+/// The files beside one that the user names may be part of its program.
+void ProjectLoader::addNeighbours() {
+  std::set<StringRef> Directories;
+  for (const std::string &Path : Paths)
+    if (!sys::fs::is_directory(Path))
+      Directories.insert(sys::path::parent_path(Path));
+  std::set<std::string> Beside;
+  std::error_code Failure;
+  for (StringRef Directory : Directories)
+    for (sys::fs::directory_iterator Next(Directory, Failure), End;
+         Next != End && !Failure; Next.increment(Failure))
+      if (kindOfFile(Next->path()) <= FileKind::Host &&
+          !is_contained(Paths, Next->path()))
+        Beside.insert(Next->path());
+  append_range(Result.Build.LeftOut, Beside);
+}
+
 Error ProjectLoader::loadFiles() {
   StringSet<> Roots;
   for (const std::string &Given : Request.Paths) {
@@ -279,6 +305,7 @@ Error ProjectLoader::loadFiles() {
       append_range(Result.InferenceFiles,
                    expectedToOptional(listFiles(Root)).value_or(Files));
   }
+  addNeighbours();
   erase_if(Result.InferenceFiles, [](const std::string &File) {
     return kindOfFile(File) == FileKind::Other &&
            sys::path::has_extension(File);
@@ -287,11 +314,11 @@ Error ProjectLoader::loadFiles() {
     return !Foreign.empty()
                ? refuseLanguage(Foreign.front())
                : makeError("nothing to analyse: no CUDA source (.cu) in " +
-                           quoted(join(Request.Paths, "', '")));
+                           quote(join(Request.Paths, "', '")));
   if (const BuildMode &Mode = Result.Units.front().Command.Mode;
       Mode.Relocatable) {
     auto All = seq<unsigned>(Result.Units.size());
-    Result.Build.Links.push_back({"device link",
+    Result.Build.Links.push_back({UnnamedLink.str(),
                                   {All.begin(), All.end()},
                                   false,
                                   Mode.LinkTimeOptimized});
@@ -302,7 +329,7 @@ Error ProjectLoader::loadFiles() {
 Expected<Project> ProjectLoader::load() {
   for (const std::string &Path : Request.Paths) {
     if (!sys::fs::exists(Path))
-      return makeError(quoted(Path) + " does not exist");
+      return makeError(quote(Path) + " does not exist");
     if (FileKind K = kindOfFile(Path);
         K == FileKind::OpenCL || K == FileKind::Hip)
       return refuseLanguage(absolutePath(Path));
@@ -324,7 +351,7 @@ Expected<Project> ProjectLoader::load() {
   if (!Database.empty()) {
     if (!sys::fs::is_regular_file(Database))
       Database += ("/" + DatabaseName).str();
-    Database = canonicalPath(Database);
+    Result.Database = Database = canonicalPath(Database);
     if (Error Failure = loadDatabase(Database))
       return Failure;
     // A database that was only found may be about other code.
@@ -343,9 +370,9 @@ Expected<Project> ProjectLoader::load() {
       return Failure;
   } else if (Paths.empty()) {
     return !Foreign.empty()
-               ? makeError(quoted(displayPath(Database)) +
+               ? makeError(quote(displayPath(Database)) +
                            " compiles HIP, which is not supported")
-               : makeError(quoted(displayPath(Database)) +
+               : makeError(quote(displayPath(Database)) +
                            " has no CUDA unit to analyse; CMake's FindCUDA "
                            "module leaves them out, so name the source "
                            "directory too");

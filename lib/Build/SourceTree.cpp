@@ -44,7 +44,7 @@ static Error collect(const std::string &Directory, StringSet<> &Entered,
         .push_back(Entry->path());
   }
   if (Failure)
-    return makeError("cannot list " + quoted(displayPath(Directory)) + ": " +
+    return makeError("cannot list " + quote(displayPath(Directory)) + ": " +
                      Failure.message());
   sort(Directories);
   for (const std::string &Below : Directories)

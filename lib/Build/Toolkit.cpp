@@ -60,12 +60,12 @@ Expected<Toolkit> openToolkit(StringRef Directory) {
       continue;
     for (StringRef Needed : {"crt/host_defines.h", "curand_mtgp32_kernel.h"})
       if (!sys::fs::exists(Root + "/include/" + Needed))
-        return makeError("the CUDA toolkit in " + quoted(Root) + " lacks " +
+        return makeError("the CUDA toolkit in " + quote(Root) + " lacks " +
                          Needed +
                          "; Clang needs the headers of nvcc and cuRAND");
     return Toolkit{Root, Version / 1000, Version % 1000 / 10};
   }
-  return makeError(quoted(Directory) + " is not a CUDA toolkit: it has no " +
+  return makeError(quote(Directory) + " is not a CUDA toolkit: it has no " +
                    "include/cuda_runtime_api.h");
 }
 

@@ -167,12 +167,12 @@ std::optional<std::string> CompletenessCheck::run() {
     if (isOnDevice(Root))
       for (const ValueDecl *D : Unit.Graph.deviceClosure(Root))
         if (const Problem *E = errorIn(D))
-          return blame(E, "hides a part of " + quoted(Unit.nameOf(Root)));
+          return blame(E, "hides a part of " + quote(Unit.nameOf(Root)));
   // Under -rdc, any device function may compute an index for another unit.
   for (const ValueDecl *D : Unit.Graph.definitions())
     if (const Problem *E =
             Unit.Mode.Relocatable && isOnDevice(D) ? errorIn(D) : nullptr)
-      return blame(E, "hides a part of " + quoted(Unit.nameOf(D)));
+      return blame(E, "hides a part of " + quote(Unit.nameOf(D)));
 
   Survivors Sound(Unit.Where);
   Sound.TraverseDecl(Unit.AST.getTranslationUnitDecl());
@@ -200,7 +200,7 @@ std::optional<std::string> CompletenessCheck::run() {
     StringRef Name = Token.Identifier->getName();
     return blame(Cause,
                  (Name == "constant" ? "hides a __constant__ variable"
-                                     : "hides a use of " + quoted(Name)) +
+                                     : "hides a use of " + quote(Name)) +
                      " on line " + Twine(Lost.Line));
   }
   return std::nullopt;

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect.h"
-#include "cmem/Frontend/RawTokens.h"
+#include "cmem/Support/RawTokens.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cmem {

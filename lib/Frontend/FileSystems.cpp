@@ -69,8 +69,7 @@ DialectFileSystem::openFileForRead(const Twine &Name) {
 
   StringRef Bytes = (*Buffer)->getBuffer();
   Digests[Path] = digest(Bytes);
-  Bytes.consume_front("\xEF\xBB\xBF");
-  std::string Text = Bytes.str();
+  std::string Text = withoutByteOrderMark(Bytes).str();
   if (any_of(ToolkitDirectories.keys(),
              [&](StringRef Directory) { return isWithin(Path, Directory); }))
     rewriteToolkitHeader(Text);

@@ -128,7 +128,8 @@ ArrayRef<HostValues::Mention> HostValues::mentionsOf(const ValueDecl *D) {
         (*Mentions)[namedBy(E)].push_back({E, Within});
   }
   auto Found = Mentions->find(cast<ValueDecl>(D->getCanonicalDecl()));
-  return Found == Mentions->end() ? ArrayRef<Mention>() : Found->second;
+  return Found == Mentions->end() ? ArrayRef<Mention>()
+                                  : ArrayRef(Found->second);
 }
 
 /// Whether other units are likely to use \p D: a header declares it.

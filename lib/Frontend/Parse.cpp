@@ -105,8 +105,8 @@ static UnitSummary parseSide(Session::Impl &Shared, const Unit &U,
   UnitSummary Failure;
   for (unsigned Round = 0; Round <= MaxRepairRounds; ++Round) {
     Attempt A{Fixes, U.Command.Mode, Options.Parameters,
-              Round < MaxRepairRounds &&
-                  U.Command.Mode.Rules == Compiler::Nvcc};
+              Round < MaxRepairRounds && U.Command.Mode.Rules == Compiler::Nvcc,
+              SourceWatch()};
     ErrorRecorder Diagnostics(A);
     auto Made = Shared.createCompiler(U, For, Diagnostics);
     if (!Made) {

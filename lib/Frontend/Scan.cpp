@@ -14,7 +14,7 @@
 #include "SessionImpl.h"
 #include "cmem/Build/LinkSteps.h"
 #include "cmem/Build/SourceTree.h"
-#include "cmem/Frontend/RawTokens.h"
+#include "cmem/Support/RawTokens.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "clang/Basic/DiagnosticLex.h"
@@ -244,7 +244,7 @@ private:
 } // namespace
 
 bool Scanner::isReadable() {
-  std::string Name = quoted(displayPath(U.File));
+  std::string Name = quote(displayPath(U.File));
   auto Buffer = Shared.Files->getBufferForFile(U.Spelling);
   if (!U.Problem.empty())
     Result.Outline.degrade(Status::Failed, U.Problem);

@@ -151,17 +151,18 @@ std::string Session::toolchainKey(const Unit &U) {
 }
 
 std::string Session::takeManifest() {
-  std::string Manifest;
+  std::vector<std::string> Lines;
   RecordingFileSystem &Seen = *Self->Recorded;
   for (StringRef Path : Seen.Opened.keys())
     if (StringRef Digest = Self->Dialect->digestOf(Path); !Digest.empty())
-      Manifest += (Digest + " " + Path + "\n").str();
+      Lines.push_back((Digest + " " + Path + "\n").str());
   for (StringRef Path : Seen.Missing.keys())
     if (!Path.ends_with(".pch"))
-      Manifest += (" " + Path + "\n").str();
+      Lines.push_back((" " + Path + "\n").str());
   Seen.Opened.clear();
   Seen.Missing.clear();
-  return Manifest;
+  llvm::sort(Lines);
+  return llvm::join(Lines, "");
 }
 
 } // namespace cmem

@@ -6,7 +6,7 @@
 
 #include "Fate.h"
 #include "ParsedUnit.h"
-#include "cmem/Frontend/RawTokens.h"
+#include "cmem/Support/RawTokens.h"
 #include "cmem/Support/Files.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/GlobalDecl.h"

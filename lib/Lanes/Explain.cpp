@@ -66,7 +66,7 @@ std::vector<Note> explainCause(Program &P, const Location &Read,
     // A variable that takes the later step's result is not this step's.
     const Assignment *Named = P.assignmentAround(Where);
     std::string Subject =
-        Named && !Named->contains(Later) ? quoted(Named->Name) : Unnamed.str();
+        Named && !Named->contains(Later) ? quote(Named->Name) : Unnamed.str();
     Note Step{Where.File.empty() ? Later : Where, describe(Why->What, Subject)};
     if (none_of(Notes, [&](const Note &Other) {
           return Other.Where == Step.Where && Other.Message == Step.Message;
@@ -85,9 +85,9 @@ std::vector<Note> explainCalls(Program &P, ArrayRef<const DILocation *> Stack) {
   for (const DILocation *Frame : Stack) {
     for (; (Frame = P.userFrame(Frame)); Frame = Frame->getInlinedAt()) {
       if (Callee)
-        Notes.push_back({P.locate(Frame), quoted(functionAt(*Callee)) +
+        Notes.push_back({P.locate(Frame), quote(functionAt(*Callee)) +
                                               " is called from " +
-                                              quoted(functionAt(*Frame))});
+                                              quote(functionAt(*Frame))});
       Callee = Frame;
     }
   }

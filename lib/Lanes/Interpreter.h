@@ -109,10 +109,10 @@ private:
     const llvm::CallBase *Site;
     Frame *Caller;
     unsigned Depth;
-    llvm::DenseMap<const llvm::Value *, ValueRef> Defined;
+    llvm::DenseMap<const llvm::Value *, ValueRef> Defined{};
     std::map<const llvm::BasicBlock *, Junction> Junctions;
     /// When lanes leave a loop, by the block that they leave from.
-    llvm::DenseMap<const llvm::BasicBlock *, Choice> Leaving;
+    llvm::DenseMap<const llvm::BasicBlock *, Choice> Leaving{};
     std::map<const llvm::Loop *, LoopFacts> Loops;
     std::optional<Arrival> Returned;
   };

@@ -92,6 +92,18 @@ Error writeFile(StringRef Path, StringRef Contents) {
   return Error::success();
 }
 
+StringRef withoutByteOrderMark(StringRef Text) {
+  Text.consume_front("\xEF\xBB\xBF");
+  return Text;
+}
+
+size_t offsetOf(StringRef Text, unsigned Line, unsigned Column) {
+  StringRef Rest = Text;
+  for (; Line > 1; --Line)
+    Rest = Rest.split('\n').second;
+  return Text.size() - Rest.substr(Column - 1).size();
+}
+
 std::string digest(StringRef Bytes) {
   XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Bytes));
   return utohexstr(Hash.high64, /*LowerCase=*/true, 16) +

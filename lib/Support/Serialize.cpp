@@ -30,11 +30,11 @@ static bool isNestedTooDeeply(StringRef Text) {
 Expected<llvm::json::Value> parseJson(StringRef Text, StringRef Name) {
   Text.consume_front("\xEF\xBB\xBF");
   if (isNestedTooDeeply(Text))
-    return makeError(quoted(Name) + " is nested more than " +
+    return makeError(quote(Name) + " is nested more than " +
                      Twine(MaxJsonDepth) + " levels deep");
   Expected<llvm::json::Value> Json = llvm::json::parse(Text);
   if (!Json)
-    return makeError(quoted(Name) +
+    return makeError(quote(Name) +
                      " is not valid JSON: " + toString(Json.takeError()));
   return Json;
 }

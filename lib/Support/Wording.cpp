@@ -21,7 +21,7 @@ std::string counted(uint64_t Number, StringRef Noun) {
   return (grouped(Number) + " " + Noun + Ending).str();
 }
 
-std::string quoted(StringRef Name) { return ("'" + Name + "'").str(); }
+std::string quote(StringRef Name) { return ("'" + Name + "'").str(); }
 
 std::string listed(ArrayRef<std::string> Items, size_t Most) {
   if (Items.size() > Most)

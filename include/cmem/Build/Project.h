@@ -24,6 +24,9 @@ struct Unit {
   std::string Problem;
 };
 
+/// The name of the link that `-rdc=true` after `--` stands for.
+inline constexpr StringRef UnnamedLink = "device link";
+
 /// Units that share a bank.
 struct DeviceLink {
   std::string Name;
@@ -49,6 +52,8 @@ struct BuildFacts {
   std::vector<std::string> HostSources;
   /// CUDA files that no unit compiles.
   std::vector<std::string> Unlisted;
+  /// Sources that the user excluded, or did not name beside those they did.
+  std::vector<std::string> LeftOut;
   /// What had to be assumed, for the report.
   std::vector<std::string> Assumptions;
 
@@ -57,12 +62,17 @@ struct BuildFacts {
     Field("knowsRdc", KnowsRdc);
     Field("hostSources", HostSources);
     Field("unlisted", Unlisted);
+    Field("leftOut", LeftOut);
     Field("assumptions", Assumptions);
   }
 };
 
 struct Project {
+  /// The path of compile_commands.json, if one was read.
+  std::string Database;
   std::vector<Unit> Units;
+  /// The database's C and C++ commands. They have no toolkit.
+  std::vector<Unit> HostUnits;
   BuildFacts Build;
   /// If not empty, only what lies in these is reported.
   std::vector<std::string> Focus;

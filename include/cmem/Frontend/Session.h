@@ -8,36 +8,9 @@
 #define CMEM_FRONTEND_SESSION_H
 
 #include "cmem/Build/Project.h"
-#include "cmem/Summary/Summary.h"
+#include "cmem/Summary/Record.h"
 
 namespace cmem {
-
-/// What the preprocessor alone can tell of a unit.
-struct ScanResult {
-  /// All that there is to say if the unit is not parsed.
-  UnitSummary Outline;
-  /// It can have constants that the outline lacks.
-  bool NeedsParse = false;
-  /// The host sees other code than the last pass of the outline.
-  bool HostDiffers = false;
-  bool HasKernels = false;
-  /// It launches, and pastes tokens, so it can use a name that it never spells.
-  bool PastesNames = false;
-  /// The flags that find the headers that were missing.
-  std::vector<std::string> InferredFlags;
-  /// The size of all that it includes: a guess at the time to parse it.
-  uint64_t Weight = 0;
-
-  template <class Visitor> void fields(Visitor &&Field) {
-    Field("outline", Outline);
-    Field("needsParse", NeedsParse);
-    Field("hostDiffers", HostDiffers);
-    Field("hasKernels", HasKernels);
-    Field("pastesNames", PastesNames);
-    Field("inferredFlags", InferredFlags);
-    Field("weight", Weight);
-  }
-};
 
 struct ParseOptions {
   /// Analyse reads of by-value kernel parameters too.

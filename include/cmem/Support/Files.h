@@ -36,6 +36,12 @@ Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef Path);
 /// Replaces the file in one step, so that no reader sees a part of it.
 Error writeFile(StringRef Path, StringRef Contents);
 
+/// Columns on the first line do not count the mark.
+StringRef withoutByteOrderMark(StringRef Text);
+
+/// The offset of a place in \p Text, or the size if there is no such place.
+size_t offsetOf(StringRef Text, unsigned Line, unsigned Column);
+
 /// A 128-bit digest in hexadecimal.
 std::string digest(StringRef Bytes);
 

@@ -22,10 +22,12 @@
 
 namespace cmem {
 
-/// \p Text as a JSON string, whatever its encoding.
-inline llvm::json::Value jsonText(StringRef Text) {
+/// \p Text with whatever is not UTF-8 replaced.
+inline std::string validText(StringRef Text) {
   return llvm::json::isUTF8(Text) ? Text.str() : llvm::json::fixUTF8(Text);
 }
+
+inline llvm::json::Value jsonText(StringRef Text) { return validText(Text); }
 
 /// Parses a file's contents. \p Name is for the error message.
 Expected<llvm::json::Value> parseJson(StringRef Text, StringRef Name);

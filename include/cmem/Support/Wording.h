@@ -21,7 +21,7 @@ std::string signedChange(int64_t Change);
 std::string counted(uint64_t Number, StringRef Noun);
 
 /// "'name'".
-std::string quoted(StringRef Name);
+std::string quote(StringRef Name);
 
 /// "a, b, c and 4 more".
 std::string listed(ArrayRef<std::string> Items, size_t Most = 3);

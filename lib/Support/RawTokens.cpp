@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "cmem/Frontend/RawTokens.h"
+#include "cmem/Support/RawTokens.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef CMEM_FRONTEND_RAWTOKENS_H
-#define CMEM_FRONTEND_RAWTOKENS_H
+#ifndef CMEM_SUPPORT_RAWTOKENS_H
+#define CMEM_SUPPORT_RAWTOKENS_H
 
 #include "cmem/Support/LLVM.h"
 
@@ -26,4 +26,4 @@ void forEachRawToken(StringRef Text,
 
 } // namespace cmem
 
-#endif // CMEM_FRONTEND_RAWTOKENS_H
+#endif // CMEM_SUPPORT_RAWTOKENS_H

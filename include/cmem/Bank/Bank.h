@@ -1,0 +1,117 @@
+//===- Bank.h - The layout of each constant bank ----------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// What ptxas and nvlink do with the variables of a unit and of a link. The
+/// rules are in docs/bank.md.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_BANK_BANK_H
+#define CMEM_BANK_BANK_H
+
+#include "cmem/Summary/Codebase.h"
+
+namespace cmem {
+
+struct Slot {
+  PassRef In;
+  const Variable *Var = nullptr;
+  uint64_t Offset = 0;
+  /// False if the optimiser may remove the variable.
+  bool IsCertain = true;
+
+  uint64_t end() const;
+};
+
+struct Layout {
+  std::vector<Slot> Slots;
+  uint64_t Bytes = 0;
+  /// Equal to Bytes unless Doubtful has an entry.
+  uint64_t Least = 0, Most = 0;
+  /// The variables whose presence the source does not settle.
+  std::vector<const Variable *> Doubtful;
+
+  /// The first variable that ends past \p Limit.
+  const Slot *crossing(uint64_t Limit) const;
+};
+
+/// Places \p Slots in their order, each unit's as one section.
+Layout placeInOrder(std::vector<Slot> Slots);
+
+/// In rising order of concern.
+enum class Outcome : uint8_t {
+  Fits,
+  /// Too large at first, but nvlink's second layout fits.
+  Rescued,
+  /// It depends on the optimiser.
+  Unsettled,
+  /// Too large, in a build whose tools do not check it here.
+  Unchecked,
+  Refused,
+  /// nvlink dies of a signal.
+  Crashes,
+};
+inline ArrayRef<StringRef> enumNames(Outcome) {
+  static constexpr StringRef Names[] = {"fits",      "rescued", "unsettled",
+                                        "unchecked", "refused", "crashes"};
+  return Names;
+}
+
+/// A unit or a device link, for its fullest target.
+struct Bank {
+  /// Null for a unit.
+  const DeviceLink *Link = nullptr;
+  std::vector<unsigned> Units;
+  Target For;
+  Layout First;
+  /// What nvlink makes of a link whose first layout is too large.
+  std::optional<Layout> Second;
+  Outcome Result = Outcome::Fits;
+  /// The variable that nvlink dies of.
+  const Variable *Fatal = nullptr;
+
+  const Layout &last() const { return Second ? *Second : First; }
+  uint64_t bytes() const { return last().Bytes; }
+  bool fits() const { return Result < Outcome::Unchecked; }
+};
+
+/// Points into the Codebase that it was made from.
+struct Banks {
+  /// By the index of the unit, and of the link.
+  std::vector<Bank> OfUnits, OfLinks;
+  uint64_t Total = 0;
+
+  /// The links, and the units that are in none.
+  std::vector<const Bank *> real() const;
+};
+
+Banks layOutBanks(const Codebase &Code);
+
+/// "link solver", or the unit's file.
+std::string bankName(const Bank &B, const Codebase &Code);
+
+/// One variable of a bank, with all its copies.
+struct Occupant {
+  const Variable *Var;
+  unsigned Copies = 0;
+  uint64_t Bytes = 0;
+};
+/// Largest first.
+std::vector<Occupant> occupantsOf(const Layout &L);
+
+/// The constant memory that one kernel can read.
+struct Footprint {
+  unsigned Unit;
+  const EntryPoint *Kernel;
+  uint64_t Bytes = 0;
+  std::vector<std::string> Variables;
+};
+std::vector<Footprint> footprintsOf(const Codebase &Code);
+
+} // namespace cmem
+
+#endif // CMEM_BANK_BANK_H

@@ -1,0 +1,76 @@
+//===- Record.h - A unit's scan and parse -----------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_SUMMARY_RECORD_H
+#define CMEM_SUMMARY_RECORD_H
+
+#include "cmem/Summary/Codebase.h"
+
+namespace cmem {
+
+/// What the preprocessor alone can tell of a unit.
+struct ScanResult {
+  /// All that there is to say if the unit is not parsed.
+  UnitSummary Outline;
+  /// It can have constants that the outline lacks.
+  bool NeedsParse = false;
+  /// The host sees other code than the last pass of the outline.
+  bool HostDiffers = false;
+  bool HasKernels = false;
+  /// It launches, and pastes tokens, so it can use a name that it never spells.
+  bool PastesNames = false;
+  /// The flags that find the headers that were missing.
+  std::vector<std::string> InferredFlags;
+  /// The size of all that it includes: a guess at the time to parse it.
+  uint64_t Weight = 0;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("outline", Outline);
+    Field("needsParse", NeedsParse);
+    Field("hostDiffers", HostDiffers);
+    Field("hasKernels", HasKernels);
+    Field("pastesNames", PastesNames);
+    Field("inferredFlags", InferredFlags);
+    Field("weight", Weight);
+  }
+};
+
+struct UnitRecord {
+  /// Its place among the units of the run.
+  unsigned Index = 0;
+  ScanResult Scan;
+  std::optional<UnitSummary> Parsed;
+  /// Reads of kernel parameters are wanted, and a parse has them.
+  bool Parameters = false;
+
+  bool mustBeParsed() const {
+    return Scan.Outline.State == Status::Analyzed &&
+           (Scan.NeedsParse || (Parameters && Scan.HasKernels));
+  }
+  /// It may launch or define something that another unit's reads depend on.
+  bool mayMatter() const {
+    return Scan.Outline.State == Status::Analyzed &&
+           (Scan.NeedsParse || Scan.HasKernels ||
+            Scan.Outline.Mode.Relocatable);
+  }
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("index", Index);
+    Field("scan", Scan);
+    Field("parsed", Parsed);
+    Field("parameters", Parameters);
+  }
+};
+
+/// Takes the parse of each unit that turns out to matter, and the outline of
+/// the rest. \p Parse must give the records that it names a parse. A run and a
+/// merge both choose here, so they agree.
+Codebase assemble(std::vector<UnitRecord> &Records, BuildFacts Build,
+                  bool TakeAll, function_ref<void(ArrayRef<unsigned>)> Parse);
+
+} // namespace cmem
+
+#endif // CMEM_SUMMARY_RECORD_H

@@ -1,0 +1,64 @@
+//===- Footprint.cpp - The constants that a kernel can read ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Bank/Bank.h"
+#include <map>
+
+namespace cmem {
+
+static Footprint measure(const Codebase &Code, const LinkedCalls &Calls,
+                         PassRef At, const EntryPoint &Kernel) {
+  std::map<std::pair<std::string, unsigned>, uint64_t> Covered;
+  for (auto [In, Entry] : Calls.closure({{At, &Kernel}})) {
+    for (const DeviceUse &Use : Entry->Uses) {
+      const Variable *V = Code.pass(In).find(Use.Symbol);
+      if (!V || Use.IsFolded ||
+          (V->IsDefinition && V->InBank == Presence::Absent))
+        continue;
+      uint64_t &Bytes =
+          Covered[{V->Name, V->Link == Linkage::Local ? In.Unit + 1 : 0}];
+      Bytes = std::min(Bytes + Use.Bytes, V->Bytes);
+    }
+  }
+  Footprint Result{At.Unit, &Kernel};
+  for (auto &[Key, Bytes] : Covered) {
+    Result.Variables.push_back(Key.first);
+    Result.Bytes += Bytes;
+  }
+  return Result;
+}
+
+std::vector<Footprint> footprintsOf(const Codebase &Code) {
+  std::map<std::tuple<unsigned, Location, StringRef>, Footprint> Largest;
+  auto AddProgram = [&](ArrayRef<unsigned> Members) {
+    for (const Target &For : Code.targetsOf(Members)) {
+      std::vector<PassRef> Passes = Code.passesFor(Members, For);
+      LinkedCalls Calls(Code, Passes);
+      for (PassRef At : Passes) {
+        for (const EntryPoint &Entry : Code.pass(At).Entries) {
+          if (!Entry.IsKernel)
+            continue;
+          Footprint Own = measure(Code, Calls, At, Entry);
+          Footprint &Known = Largest[{At.Unit, Entry.Where, Entry.Symbol}];
+          if (Own.Bytes > Known.Bytes)
+            Known = std::move(Own);
+        }
+      }
+    }
+  };
+  for (unsigned Unit = 0; Unit < Code.Units.size(); ++Unit)
+    AddProgram(Unit);
+  for (const DeviceLink &Link : Code.Build.Links)
+    AddProgram(Link.Units);
+
+  std::vector<Footprint> Footprints;
+  for (Footprint &Each : llvm::make_second_range(Largest))
+    if (Each.Bytes)
+      Footprints.push_back(std::move(Each));
+  return Footprints;
+}
+
+} // namespace cmem

@@ -1,0 +1,84 @@
+//===- Checks.cpp - The registry of checks --------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Context.h"
+
+namespace cmem {
+
+ArrayRef<CheckInfo> allChecks() {
+  static constexpr CheckInfo Checks[] = {
+      {"cmem-budget", "A unit or a device link exceeds the constant bank",
+       checkBudget},
+      {"cmem-divergent-parameter",
+       "A warp reads several addresses of a by-value kernel parameter",
+       checkDivergentParameter, /*IsDefault=*/false},
+      {"cmem-divergent-read",
+       "A warp reads several addresses of constant memory at once",
+       checkDivergentRead},
+      {"cmem-duplicate", "A link pays for a header's variable more than once",
+       checkDuplicate, /*IsDefault=*/true, /*IsPerUnit=*/false},
+      {"cmem-host-access",
+       "Host code uses a constant as if it were the device's", checkHostAccess},
+      {"cmem-symbol-call",
+       "A copy to or from a symbol has a wrong symbol, size or offset",
+       checkSymbolCall},
+      {"cmem-total", "All units together exceed one constant bank", checkTotal,
+       /*IsDefault=*/true, /*IsPerUnit=*/false},
+      {"cmem-unfilled", "Kernels read a constant that nothing fills",
+       checkUnfilled},
+      {"cmem-unused", "A constant takes room, and no device code reads it",
+       checkUnused},
+  };
+  return Checks;
+}
+
+const CheckInfo *findCheck(StringRef Name) {
+  const CheckInfo *Found = llvm::find_if(
+      allChecks(), [&](const CheckInfo &C) { return C.Name == Name; });
+  return Found == allChecks().end() ? nullptr : Found;
+}
+
+static auto identity(const Finding &F) {
+  return std::tie(F.Where, F.Check, F.Message);
+}
+
+void sortFindings(std::vector<Finding> &Findings) {
+  llvm::stable_sort(Findings, [](const Finding &A, const Finding &B) {
+    return identity(A) < identity(B);
+  });
+}
+
+std::vector<Finding> runChecks(const Codebase &Code, const Banks &Laid,
+                               ArrayRef<CheckOptions> Options) {
+  CheckContext Context(Code, Laid, Options);
+  std::vector<Finding> Found;
+  for (const CheckInfo &Check : allChecks()) {
+    auto IsOn = [&](unsigned Unit) {
+      return Options[Unit].Enabled.contains(Check.Name);
+    };
+    if (llvm::any_of(llvm::seq<unsigned>(Options.size()), IsOn))
+      Check.Run(Context);
+    for (Finding &F : std::exchange(Context.Findings, {})) {
+      F.Check = Check.Name;
+      if (std::stable_partition(F.Units.begin(), F.Units.end(), IsOn) !=
+          F.Units.begin())
+        Found.push_back(std::move(F));
+    }
+  }
+  sortFindings(Found);
+
+  // Each unit that includes a header repeats its findings.
+  std::vector<Finding> Distinct;
+  for (Finding &F : Found) {
+    if (!Distinct.empty() && identity(Distinct.back()) == identity(F))
+      llvm::append_range(Distinct.back().Units, F.Units);
+    else
+      Distinct.push_back(std::move(F));
+  }
+  return Distinct;
+}
+
+} // namespace cmem

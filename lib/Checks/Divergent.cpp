@@ -1,0 +1,99 @@
+//===- Divergent.cpp - cmem-divergent-read and -parameter -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Context.h"
+#include <set>
+
+namespace cmem {
+
+static bool isCertain(const Read &R) {
+  return R.Result == Verdict::Divergent && !R.IsStaging;
+}
+
+static std::string describe(const Read &R, const Variable *V, StringRef Name) {
+  std::string What =
+      R.IsParameter ? "kernel parameter " + quote(Name)
+      : !V          ? "constant memory"
+           : (V->Dimensions ? "constant array " : "constant variable ") +
+                 quote(Name);
+  bool IsSupposed = R.Result == Verdict::LaunchDependent;
+  std::string Message =
+      std::string(IsSupposed ? "unless blockDim.x is a multiple of 32, " : "") +
+      "a warp reads " + (R.DependsOnData || IsSupposed ? "up to " : "") +
+      std::to_string(R.Ways) + " addresses of " + What +
+      " here, one after another";
+  if (R.DependsOnData)
+    Message += "; how many depends on the data";
+  if (R.IsStaging)
+    Message += ", to fill shared memory";
+  return Message;
+}
+
+static void checkReads(CheckContext &Context, bool Parameters) {
+  const Codebase &Code = Context.Code;
+  struct Site {
+    const Variable *Var = nullptr;
+    std::vector<const Read *> Reads;
+  };
+  // Kernels, instantiations and units share one finding for a place.
+  std::map<std::tuple<Location, Location, std::string>, Site> Sites;
+  for (const Read &R : Code.Reads) {
+    const CheckOptions &Options = Context.Options[R.KernelIn.Unit];
+    if (R.IsParameter != Parameters || R.Result < Verdict::LaunchDependent ||
+        R.Ways < (Parameters ? Options.ParameterWays : Options.ReadWays))
+      continue;
+    const Variable *V = Code.variableOf(R);
+    V = V ? Context.Variables.definitionOf({R.VariableIn, V}).Var : nullptr;
+    // The user can change neither a library's table nor how it is read.
+    if (V ? V->IsInSystemHeader : R.Where.File.empty())
+      continue;
+    Site &S = Sites[{R.Where.File.empty() ? V->Where : R.Where,
+                     V ? V->Where : Location(), V ? V->Identifier : R.Symbol}];
+    S.Var = S.Var ? S.Var : V;
+    S.Reads.push_back(&R);
+  }
+
+  for (auto &[Key, S] : Sites) {
+    const Read &Worst =
+        **llvm::max_element(S.Reads, [](const Read *A, const Read *B) {
+          return std::pair(isCertain(*A), A->Ways) <
+                 std::pair(isCertain(*B), B->Ways);
+        });
+    llvm::SetVector<unsigned> Units;
+    llvm::SetVector<std::string, std::vector<std::string>,
+                    std::set<std::string>>
+        Kernels;
+    Kernels.insert(quote(Code.kernelName(Worst)));
+    for (const Read *R : S.Reads) {
+      Units.insert(R->KernelIn.Unit);
+      Kernels.insert(quote(Code.kernelName(*R)));
+    }
+    std::string Name = Code.variableName(Worst);
+    Finding &F =
+        Context.report(isCertain(Worst) ? Severity::Warning : Severity::Remark,
+                       std::get<0>(Key), Units.getArrayRef(), S.Var,
+                       describe(Worst, S.Var, Name));
+    F.Subject = Name;
+    F.Function = Worst.Function;
+    F.Read = {Worst.Ways, Worst.DependsOnData, Worst.IsStaging,
+              Worst.BlockShapeCures, Worst.Lanes};
+    F.Notes = Worst.Notes;
+    if (Kernels.size() > 1)
+      F.Notes.push_back(
+          {F.Where, "the lanes also differ here in " +
+                        listed(Kernels.getArrayRef().drop_front())});
+  }
+}
+
+void checkDivergentRead(CheckContext &Context) {
+  checkReads(Context, /*Parameters=*/false);
+}
+
+void checkDivergentParameter(CheckContext &Context) {
+  checkReads(Context, /*Parameters=*/true);
+}
+
+} // namespace cmem

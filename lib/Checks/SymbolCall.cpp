@@ -1,0 +1,112 @@
+//===- SymbolCall.cpp - cmem-symbol-call ----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Context.h"
+
+namespace cmem {
+
+namespace {
+struct Fault {
+  Severity Level;
+  std::string Message, Cure;
+};
+} // namespace
+
+static std::optional<Fault> wrongSymbol(const SymbolCall &Call,
+                                        const std::string &Name) {
+  std::string Fails =
+      Call.Function + " fails with 'invalid device symbol': it is given ";
+  switch (Call.Given) {
+  case SymbolCall::Itself:
+    return std::nullopt;
+  case SymbolCall::String:
+    return Fault{Severity::Error, Fails + "the string " + Name,
+                 "pass the variable itself, without quotes"};
+  case SymbolCall::Pointer:
+    return Fault{Severity::Error, Fails + "a pointer to " + Name,
+                 "pass " + Name +
+                     " itself, or cast its address to 'const void *'"};
+  case SymbolCall::Interior:
+    return Fault{Severity::Error, Fails + "a part of " + Name,
+                 "pass " + Name +
+                     " itself, and the part's place as the offset"};
+  }
+  llvm_unreachable("all forms are covered");
+}
+
+static std::optional<Fault> wrongSize(const SymbolCall &Call,
+                                      const std::string &Name, uint64_t Bytes) {
+  uint64_t Count = Call.Count.value_or(0), Offset = Call.Offset.value_or(0);
+  // The runtime returns at once if there is nothing to copy.
+  if (Bytes && Call.Count != 0 && llvm::SaturatingAdd(Count, Offset) > Bytes)
+    return Fault{
+        Severity::Error,
+        Call.Function + " fails with 'invalid argument': it copies" +
+            (Count ? " " + counted(Count, "byte") : "") +
+            (Offset ? " at offset " + grouped(Offset) : "") + ", and " + Name +
+            " has " + grouped(Bytes),
+        "the count and the offset are in bytes, and together at most sizeof " +
+            Name};
+  if (Call.BufferBytes && Count > *Call.BufferBytes)
+    return Fault{Severity::Error,
+                 Call.Function + (Call.IsUpload ? " reads " : " writes ") +
+                     counted(Count, "byte") +
+                     (Call.IsUpload ? " from " : " to ") + quote(Call.Buffer) +
+                     ", which has " + grouped(*Call.BufferBytes),
+                 "copy no more than both sides hold"};
+  if (!Call.SizeOfPointer.empty())
+    return Fault{
+        Severity::Warning,
+        Call.Function + " copies " + counted(Count, "byte") +
+            ", the size of the pointer type " + quote(Call.SizeOfPointer) +
+            " and not of what it points to",
+        "use the number of elements times the size of one, or sizeof " + Name};
+  return std::nullopt;
+}
+
+static void checkCall(CheckContext &Context, unsigned Unit,
+                      const SymbolCall &Call) {
+  const Variable *V = nullptr;
+  const Location *Folded = nullptr;
+  for (const Copy &C : Context.Variables.named(Call.Symbol)) {
+    if (C.In.Unit != Unit)
+      continue;
+    // The call must fail for every target before it is an error.
+    if (const Variable *Defined = Context.Variables.definitionOf(C).Var;
+        !V || Defined->Bytes > V->Bytes)
+      V = Defined;
+    for (const Copy &Alias : Context.Variables.aliasesOf(C))
+      if (Alias.Var->IsConst && Alias.Var->IsInitialized &&
+          !Alias.Var->FixedReads.empty())
+        Folded = &Alias.Var->FixedReads.front();
+  }
+  std::string Name = quote(V ? V->Name : Call.Symbol);
+  std::optional<Fault> Found = wrongSymbol(Call, Name);
+  if (!Found)
+    Found = wrongSize(Call, Name, V ? V->Bytes : 0);
+  bool IsFolded = !Found && Call.IsUpload && Folded;
+  if (IsFolded)
+    Found = {Severity::Warning,
+             "kernels miss this upload: " + Name +
+                 " is const, so the compiler has put its initial value in "
+                 "their code",
+             "remove the const from a variable that is uploaded"};
+  if (!Found)
+    return;
+  Finding &F =
+      Context.report(Found->Level, Call.Where, Unit, V, Found->Message);
+  if (IsFolded)
+    F.Notes.push_back({*Folded, "this read is replaced by the initial value"});
+  F.Advice.push_back({V ? V->Where : Call.Where, Found->Cure});
+}
+
+void checkSymbolCall(CheckContext &Context) {
+  for (auto [Unit, Summary] : llvm::enumerate(Context.Code.Units))
+    for (const SymbolCall &Call : Summary.Host.Calls)
+      checkCall(Context, Unit, Call);
+}
+
+} // namespace cmem

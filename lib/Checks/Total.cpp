@@ -1,0 +1,79 @@
+//===- Total.cpp - cmem-total ---------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Context.h"
+
+namespace cmem {
+
+/// Reports at the variable that takes the sum over \p Units past \p Limit.
+static Finding *reportCrossing(CheckContext &Context, ArrayRef<unsigned> Units,
+                               uint64_t Limit, Severity Level,
+                               const Twine &Consequence) {
+  Layout All;
+  std::vector<unsigned> Holders;
+  for (unsigned Unit : Units) {
+    const Layout &Own = Context.Laid.OfUnits[Unit].First;
+    for (Slot S : Own.Slots) {
+      S.Offset += All.Bytes;
+      All.Slots.push_back(S);
+    }
+    All.Bytes = llvm::SaturatingAdd(All.Bytes, Own.Bytes);
+    if (Own.Bytes)
+      Holders.push_back(Unit);
+  }
+  const Slot *Crossing = All.crossing(Limit);
+  if (!Crossing)
+    return nullptr;
+  Finding &F = Context.report(
+      Level, Crossing->Var->Where, Holders, Crossing->Var,
+      quote(Crossing->Var->Name) + " takes the constant memory of " +
+          counted(Holders.size(), "unit") + " past " + counted(Limit, "byte") +
+          ", to " + grouped(All.Bytes) + Consequence);
+  std::vector<Occupant> Largest = occupantsOf(All);
+  if (Level != Severity::Remark) {
+    F.Notes.push_back({Largest.front().Var->Where,
+                       quote(Largest.front().Var->Name) +
+                           " is the largest, with " +
+                           counted(Largest.front().Bytes, "byte")});
+    F.Advice.push_back(
+        {Largest.front().Var->Where, adviseMoving(*Largest.front().Var)});
+  }
+  return &F;
+}
+
+void checkTotal(CheckContext &Context) {
+  const Codebase &Code = Context.Code;
+  auto All = llvm::to_vector(llvm::seq<unsigned>(Code.Units.size()));
+  const CheckOptions &Options = Context.Options.front();
+  if (Options.MaxTotal)
+    if (Finding *F =
+            reportCrossing(Context, All, *Options.MaxTotal, Severity::Error,
+                           "; that is over the budget for all units")) {
+      F->IsOverflow = true;
+      return;
+    }
+
+  // With one bank there is no question, and cmem-budget has the answer.
+  if (Options.Enabled.contains("cmem-budget") &&
+      llvm::count_if(Context.Laid.real(),
+                     [](const Bank *B) { return B->bytes(); }) < 2)
+    return;
+  if (!Code.Build.KnowsRdc) {
+    reportCrossing(
+        Context, All, BankBytes, Severity::Warning,
+        "; that overflows if they share a device link: say -rdc=true or "
+        "-rdc=false after '--', or give the build with -p");
+    return;
+  }
+  if (!reportCrossing(Context, Code.unlinkedUnits(), BankBytes,
+                      Severity::Warning,
+                      "; they are built with -rdc=true, and that overflows if "
+                      "they share a device link: name the links with --link"))
+    reportCrossing(Context, All, BankBytes, Severity::Remark,
+                   "; the limit holds for each bank, not for this sum");
+}
+
+} // namespace cmem

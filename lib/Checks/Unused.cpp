@@ -1,0 +1,85 @@
+//===- Unused.cpp - cmem-unused -------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Context.h"
+
+namespace cmem {
+
+static bool isUsed(CheckContext &Context, const Copy &C) {
+  return C.Var->IsNamedOnDevice || C.Var->IsInSystemHeader ||
+         llvm::any_of(Context.Code.pass(C.In).Variables,
+                      [&](const Variable &Holder) {
+                        return llvm::is_contained(Holder.PointsTo,
+                                                  C.Var->Symbol);
+                      }) ||
+         llvm::any_of(Context.Variables.hostUses(C), [](const HostUse *Use) {
+           return llvm::is_contained({HostUse::DeviceAddress, HostUse::Escape,
+                                      HostUse::KernelArgument},
+                                     Use->What);
+         });
+}
+
+/// The bank that gains most, and how much, with the padding that goes too.
+static std::pair<const Bank *, uint64_t> roomFreed(const Banks &Laid,
+                                                   const Variable &V) {
+  std::pair<const Bank *, uint64_t> Best = {nullptr, 0};
+  auto IsIt = [&](const Slot &S) {
+    return S.Var->Where == V.Where && S.Var->Name == V.Name;
+  };
+  for (const Bank *B : Laid.real()) {
+    if (llvm::none_of(B->First.Slots, IsIt))
+      continue;
+    std::vector<Slot> Rest = B->First.Slots;
+    llvm::erase_if(Rest, IsIt);
+    uint64_t Freed = B->First.Bytes - placeInOrder(std::move(Rest)).Bytes;
+    if (!Best.first || Freed > Best.second)
+      Best = {B, Freed};
+  }
+  return Best;
+}
+
+void checkUnused(CheckContext &Context) {
+  Copies &Variables = Context.Variables;
+  for (ArrayRef<Copy> Group :
+       llvm::make_second_range(Variables.byDefinition())) {
+    if (llvm::any_of(Group, [&](const Copy &C) {
+          return llvm::any_of(Variables.aliasesOf(C), [&](const Copy &Alias) {
+            return isUsed(Context, Alias);
+          });
+        }))
+      continue;
+    const Variable &V = *Group.front().Var;
+    // A header's declaration stands for a definition that speaks for itself.
+    if (!V.IsDefinition &&
+        llvm::any_of(Variables.named(V.Symbol),
+                     [](const Copy &C) { return C.Var->IsDefinition; }))
+      continue;
+    auto [In, Freed] = roomFreed(Context.Laid, V);
+    if (!In || Variables.mayBeLookedUp(V) ||
+        llvm::any_of(Group, [&](const Copy &C) {
+          return Variables.mayBeUsedUnseen(C) ||
+                 Variables.mayBeIncludedUnseen(C);
+        }))
+      continue;
+
+    llvm::SetVector<unsigned> Units;
+    for (const Copy &C : Group)
+      Units.insert(C.In.Unit);
+    Finding &F = Context.report(
+        Severity::Warning, V.Where, Units.getArrayRef(), &V,
+        "no device code reads " + quote(V.Name) + "; removing it frees " +
+            counted(Freed, "byte") + " in the bank of " +
+            bankName(*In, Context.Code) +
+            (Freed ? "" : ", where padding would take its place"));
+    for (const Copy &C : Group)
+      for (const HostUse *Use : Variables.hostUses(C))
+        if (Use->What == HostUse::Upload && F.Notes.empty())
+          F.Notes.push_back(
+              {Use->Where, "it is uploaded here, which is no use of it"});
+  }
+}
+
+} // namespace cmem

@@ -1,0 +1,81 @@
+//===- Markdown.cpp - A summary for a job or a review ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Facts.h"
+
+namespace cmem {
+
+/// GitHub drops a job summary that exceeds 1 MB.
+constexpr size_t MaxItems = 200;
+
+static std::string escaped(StringRef Text) {
+  std::string Result;
+  for (char C : validText(Text)) {
+    if (StringRef("<>&\r\n").contains(C))
+      Result += "&#" + std::to_string(C) + ";";
+    else
+      Result += (StringRef("\\`*_[]|~#!@$").contains(C) ? "\\" : "") +
+                std::string(1, C);
+  }
+  return Result;
+}
+
+template <class T>
+static void printItems(raw_ostream &Out, StringRef Heading,
+                       const std::vector<T> &Items,
+                       function_ref<void(const T &)> Print) {
+  if (Items.empty())
+    return;
+  Out << "\n" << Heading << "\n";
+  for (const T &Item : ArrayRef(Items).take_front(MaxItems))
+    Print(Item);
+  if (Items.size() > MaxItems)
+    Out << "\nAnd " << grouped(Items.size() - MaxItems) << " more.\n";
+}
+
+void writeMarkdown(const Report &R, raw_ostream &Out) {
+  auto Bullet = [&](const std::string &Text) {
+    Out << "- " << escaped(Text) << "\n";
+  };
+  Out << "## Constant memory\n\n"
+      << verdictLine(R) << ". All units together hold "
+      << counted(R.Laid.Total, "byte") << ".\n";
+  printItems<unsigned>(
+      Out, "### Not fully analysed\n", R.incompleteUnits(),
+      [&](unsigned Unit) { Bullet(describeGap(R.Code.Units[Unit])); });
+  if (R.Baseline) {
+    printItems<BankChange>(
+        Out, "### Since the baseline\n", R.Baseline->Banks,
+        [&](const BankChange &Change) { Bullet(describeChange(Change, R)); });
+    printItems<std::string>(Out, "### Fixed since the baseline\n",
+                            R.Baseline->Fixed, Bullet);
+  }
+
+  std::vector<Finding> Worst = R.Findings;
+  llvm::stable_sort(Worst, [](const Finding &A, const Finding &B) {
+    return A.Level > B.Level;
+  });
+  printItems<Finding>(Out, "### Findings\n", Worst, [&](const Finding &F) {
+    Out << "- **" << enumName(F.Level) << "** "
+        << escaped(displayLine(F.Where) + ": " + F.Message) << " (`" << F.Check
+        << "`)\n";
+    for (const Note &N : F.allNotes())
+      Out << "  - " << escaped(displayLine(N.Where) + ": " + N.Message) << "\n";
+  });
+  printItems<const Bank *>(
+      Out, "### Banks\n\n| Bank | Bytes | Free | Largest |\n|---|--:|--:|---|",
+      shownBanks(R), [&](const Bank *B) {
+        std::vector<std::string> Largest;
+        for (const Occupant &O : occupantsOf(B->last()))
+          Largest.push_back(O.Var->Name + " " + grouped(O.Bytes));
+        Out << "| " << escaped(bankTitle(*B, R.Code)) << " | "
+            << grouped(B->bytes()) << " | " << freeBytes(*B, R) << " | "
+            << escaped(listed(Largest)) << " |\n";
+      });
+  printItems<std::string>(Out, "### Caveats\n", caveats(R), Bullet);
+}
+
+} // namespace cmem

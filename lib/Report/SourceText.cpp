@@ -1,0 +1,140 @@
+//===- SourceText.cpp - The sources that findings point to ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Report/SourceText.h"
+#include "clang-tidy/NoLintDirectiveHandler.h"
+#include "cmem/Support/Files.h"
+#include "cmem/Support/Serialize.h"
+#include "clang/Basic/CharInfo.h"
+#include "clang/Basic/FileManager.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Frontend/TextDiagnostic.h"
+#include "clang/Tooling/Core/Diagnostic.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+using namespace clang;
+
+namespace cmem {
+
+struct SourceText::Impl {
+  struct File {
+    FileID Id;
+    size_t MarkBytes = 0;
+  };
+
+  const File &load(StringRef Path) {
+    auto [Entry, IsNew] = Loaded.try_emplace(Path);
+    auto Buffer =
+        IsNew ? llvm::expectedToOptional(readFile(Path)) : std::nullopt;
+    if (Buffer) {
+      StringRef Text = withoutByteOrderMark((*Buffer)->getBuffer());
+      FileEntryRef Ref =
+          Files.getVirtualFileRef(displayPath(Path), Text.size(), 0);
+      Sources.overrideFileContents(
+          Ref, llvm::MemoryBuffer::getMemBufferCopy(Text, Ref.getName()));
+      Entry->second = {Sources.createFileID(Ref, {}, SrcMgr::C_User),
+                       (*Buffer)->getBufferSize() - Text.size()};
+    }
+    return Entry->second;
+  }
+
+  SourceLocation find(const Location &Where) {
+    FileID Id = load(Where.File).Id;
+    if (Id.isInvalid() || !Where.Line)
+      return {};
+    // This fills the table of lines, so that the next call need not search.
+    Sources.getLineNumber(Id, 0);
+    return Sources.translateLineCol(Id, Where.Line, std::max(Where.Column, 1U));
+  }
+
+  DiagnosticOptions Options;
+  LangOptions Language;
+  DiagnosticsEngine Engine{DiagnosticIDs::create(), Options,
+                           new IgnoringDiagConsumer};
+  FileManager Files{{},
+                    llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>()};
+  SourceManager Sources{Engine, Files};
+  tidy::NoLintDirectiveHandler NoLint;
+  llvm::StringMap<File> Loaded;
+};
+
+SourceText::SourceText() : Self(std::make_unique<Impl>()) {}
+SourceText::~SourceText() = default;
+
+StringRef SourceText::line(const Location &Where) {
+  SourceLocation Start = Self->find({Where.File, Where.Line, 1});
+  if (Start.isInvalid())
+    return "";
+  auto [File, Offset] = Self->Sources.getDecomposedLoc(Start);
+  return Self->Sources.getBufferData(File).substr(Offset).take_until(
+      [](char C) { return isVerticalWhitespace(C); });
+}
+
+unsigned SourceText::extent(const Location &Where) {
+  StringRef Rest = line(Where).substr(Where.Column - 1);
+  unsigned Length = 0;
+  for (unsigned Next = 0, Depth = 0; Next < Rest.size(); ++Next) {
+    char C = Rest[Next];
+    if (!Depth && C != '[' && C != '.' && !isAsciiIdentifierContinue(C))
+      break;
+    Depth += (C == '[') - (C == ']');
+    Length = Depth ? Length : Next + 1;
+  }
+  return std::max(Length, 1U);
+}
+
+unsigned SourceText::characterColumn(const Location &Where) {
+  std::string Before = validText(line(Where).take_front(Where.Column - 1));
+  return 1 + llvm::count_if(Before, [](unsigned char Byte) {
+           return (Byte & 0xC0) != 0x80;
+         });
+}
+
+size_t SourceText::fileOffset(const Location &Where) {
+  SourceLocation Loc = Self->find(Where);
+  return Loc.isValid() ? Self->load(Where.File).MarkBytes +
+                             Self->Sources.getFileOffset(Loc)
+                       : 0;
+}
+
+bool SourceText::hasNoLint(const Location &Where, StringRef Check) {
+  SourceLocation Loc = Self->find(Where);
+  DiagnosticStorage Arguments;
+  SmallVector<tooling::Diagnostic, 1> Unmatched;
+  bool Found =
+      Loc.isValid() &&
+      Self->NoLint.shouldSuppress(
+          DiagnosticsEngine::Warning,
+          Diagnostic(&Self->Engine, Loc, 0, Arguments, ""), Check, Unmatched,
+          /*AllowIO=*/true, /*EnableNoLintBlocks=*/true);
+  for (const tooling::Diagnostic &D : Unmatched)
+    Problems.push_back(displayLine({Where.File, Self->Sources.getLineNumber(
+                                                    Self->load(Where.File).Id,
+                                                    D.Message.FileOffset)}) +
+                       ": " + D.Message.Message);
+  return Found;
+}
+
+void SourceText::print(raw_ostream &Out, const Location &Where,
+                       std::optional<Severity> Level, StringRef Message,
+                       bool ShowsLine) {
+  constexpr DiagnosticsEngine::Level Levels[] = {DiagnosticsEngine::Remark,
+                                                 DiagnosticsEngine::Warning,
+                                                 DiagnosticsEngine::Error};
+  Self->Options.ShowColors = Out.colors_enabled();
+  Self->Options.ShowCarets = ShowsLine;
+  SourceLocation Loc = Self->find(Where);
+  SmallVector<CharSourceRange, 1> Range;
+  if (Loc.isValid())
+    Range.push_back(CharSourceRange::getCharRange(
+        Loc, Loc.getLocWithOffset(extent(Where))));
+  TextDiagnostic(Out, Self->Language, Self->Options)
+      .emitDiagnostic(FullSourceLoc(Loc, Self->Sources),
+                      Level ? Levels[size_t(*Level)] : DiagnosticsEngine::Note,
+                      Message, Range, {});
+}
+
+} // namespace cmem

@@ -1,0 +1,199 @@
+//===- Text.cpp - The report for a terminal -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Facts.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Unicode.h"
+
+namespace cmem {
+
+/// Without --verbose, a list stops here.
+constexpr size_t ShortList = 5;
+
+namespace {
+
+/// A label, figures that are aligned on the right, and free text after them.
+class Table {
+public:
+  void add(const std::string &Label, const std::string &First = "",
+           const std::string &Second = "", const std::string &Tail = "") {
+    Rows.push_back({Label, First, Second, Tail});
+  }
+  void print(raw_ostream &Out) const;
+
+private:
+  std::vector<std::array<std::string, 4>> Rows;
+};
+
+} // namespace
+
+static size_t widthOf(StringRef Text) {
+  int Width = llvm::sys::unicode::columnWidthUTF8(Text);
+  return Width < 0 ? Text.size() : Width;
+}
+
+static std::string padded(const std::string &Text, size_t Width) {
+  return Text + std::string(Width - std::min(Width, widthOf(Text)), ' ');
+}
+
+void Table::print(raw_ostream &Out) const {
+  size_t Widths[] = {34, 0, 0};
+  for (const auto &Row : Rows)
+    for (auto [Width, Cell] : llvm::zip(Widths, Row))
+      Width = std::max(Width, widthOf(Cell));
+  Out << "\n";
+  for (const auto &[Label, First, Second, Tail] : Rows) {
+    std::string Line;
+    llvm::raw_string_ostream(Line)
+        << padded(Label, Widths[0]) << llvm::right_justify(First, Widths[1] + 3)
+        << llvm::right_justify(Second, Widths[2] + 3) << "  " << Tail;
+    Out << StringRef(Line).rtrim() << "\n";
+  }
+}
+
+template <class T>
+static ArrayRef<T> shortened(const std::vector<T> &Items, const Report &R) {
+  return ArrayRef(Items).take_front(
+      R.Verbosity == Detail::Verbose ? Items.size() : ShortList);
+}
+
+static std::string gauge(uint64_t Bytes, uint64_t Limit) {
+  constexpr unsigned Cells = 20;
+  double Share = double(Bytes) / double(Limit);
+  std::string Bar;
+  for (unsigned Cell = 0; Cell < Cells; ++Cell)
+    Bar += Cell + 0.5 <= Share * Cells ? "█" : "░";
+  return Bar + "  " + grouped(uint64_t(Share * 100)) + "%";
+}
+
+static void addBank(Table &T, const Bank &B, const Report &R) {
+  T.add("  " + bankTitle(B, R.Code), grouped(B.bytes()), freeBytes(B, R),
+        gauge(B.bytes(), R.limitOf(B)));
+  std::vector<Occupant> All = occupantsOf(B.last());
+  ArrayRef<Occupant> Shown = shortened(All, R);
+  auto NameOf = [](const Occupant &O) {
+    return O.Var->Name + (O.Copies > 1 ? " x" + grouped(O.Copies) : "");
+  };
+  auto PlaceOf = [](const Occupant &O) {
+    return O.Var->IsInSystemHeader
+               ? llvm::sys::path::filename(O.Var->Where.File).str()
+               : displayLine(O.Var->Where);
+  };
+  size_t Width = 0;
+  for (const Occupant &O : Shown)
+    Width = std::max(Width, widthOf(NameOf(O)));
+  for (const Occupant &O : Shown)
+    T.add("    " + padded(NameOf(O), Width + 2) + PlaceOf(O), grouped(O.Bytes));
+  uint64_t Rest = 0;
+  for (const Occupant &O : ArrayRef(All).drop_front(Shown.size()))
+    Rest += O.Bytes;
+  if (Rest)
+    T.add("    " + grouped(All.size() - Shown.size()) + " more", grouped(Rest));
+}
+
+static void printBanks(const Report &R, raw_ostream &Out) {
+  Table T;
+  T.add("Banks", "bytes", "free");
+  std::vector<const Bank *> Shown = shownBanks(R), Small;
+  for (const Bank *B : Shown) {
+    if (B->Link || B == Shown.front() || Shown.size() <= 3 ||
+        2 * B->bytes() >= R.limitOf(*B) || R.Verbosity == Detail::Verbose)
+      addBank(T, *B, R);
+    else
+      Small.push_back(B);
+  }
+  if (!Small.empty())
+    T.add("  " + counted(Small.size(), "unit") + " with a bank each, fullest",
+          grouped(Small.front()->bytes()), freeBytes(*Small.front(), R));
+  size_t Count = R.Code.Units.size();
+  T.add(
+      Count == 1 ? "Sum of the 1 unit" : "Sum of all " + counted(Count, "unit"),
+      grouped(R.Laid.Total), "",
+      grouped(uint64_t(double(R.Laid.Total) * 100 / BankBytes)) + "% of 64 KB");
+  T.print(Out);
+}
+
+static void printSubtotals(const std::string &Title,
+                           std::vector<Subtotal> Totals, const Report &R,
+                           raw_ostream &Out) {
+  llvm::erase_if(Totals, [](const Subtotal &S) { return !S.Bytes; });
+  if (Totals.size() < (R.Verbosity == Detail::Verbose ? 1 : 2))
+    return;
+  Table T;
+  T.add(Title, "bytes", "units");
+  for (const Subtotal &S : shortened(Totals, R))
+    T.add("  " + S.Name, grouped(S.Bytes), grouped(S.Units));
+  if (size_t Rest = Totals.size() - shortened(Totals, R).size())
+    T.add("  " + grouped(Rest) + " more, with --verbose");
+  T.print(Out);
+}
+
+static void printReads(const Report &R, raw_ostream &Out) {
+  std::vector<DivergentVariable> Variables = divergentVariables(R);
+  if (Variables.empty())
+    return;
+  size_t Width = 0;
+  for (const DivergentVariable &V : Variables)
+    Width = std::max(Width, widthOf(V.Name));
+  Table T;
+  T.add("Divergent reads, worst first", "reads", "addresses");
+  for (const DivergentVariable &V : Variables)
+    T.add("  " + padded(V.Name, Width + 2) + displayLine(V.Where),
+          grouped(V.Reads), V.Addresses);
+  T.print(Out);
+}
+
+static void printFootprints(const Report &R, raw_ostream &Out) {
+  std::vector<Footprint> Kernels = footprintsOf(R.Code);
+  llvm::erase_if(Kernels,
+                 [&](const Footprint &F) { return !R.ShowsUnit[F.Unit]; });
+  llvm::stable_sort(Kernels, [](const Footprint &A, const Footprint &B) {
+    return A.Bytes > B.Bytes;
+  });
+  Table T;
+  T.add("Kernel footprints (the cache holds about 2 KB)", "bytes");
+  for (const Footprint &F : Kernels)
+    T.add("  " + F.Kernel->Name + "  " + displayLine(F.Kernel->Where),
+          grouped(F.Bytes), "", listed(F.Variables));
+  if (!Kernels.empty())
+    T.print(Out);
+}
+
+void writeText(const Report &R, raw_ostream &Out) {
+  for (const Finding &F : R.Findings) {
+    R.Text.print(Out, F.Where, F.Level, F.Message + " [" + F.Check.str() + "]",
+                 /*ShowsLine=*/true);
+    for (const Note &N : F.allNotes())
+      R.Text.print(Out, N.Where, std::nullopt, N.Message,
+                   R.Verbosity == Detail::Verbose);
+  }
+  if (R.Verbosity == Detail::Quiet)
+    return;
+
+  printBanks(R, Out);
+  printSubtotals("By library", totalsByLibrary(R), R, Out);
+  printSubtotals("By directory", totalsByDirectory(R), R, Out);
+  printReads(R, Out);
+  if (R.Verbosity == Detail::Verbose)
+    printFootprints(R, Out);
+
+  Out << "\n";
+  if (R.Baseline) {
+    for (const BankChange &Change : R.Baseline->Banks)
+      Out << "Since the baseline: " << describeChange(Change, R) << "\n";
+    for (const std::string &Entry : R.Baseline->Fixed)
+      Out << "Fixed since the baseline: " << Entry << "\n";
+  }
+  for (const std::string &Line : caveats(R))
+    Out << Line << "\n";
+  // The reasons go to standard error, whatever the format.
+  for (unsigned Unit : R.incompleteUnits())
+    Out << "Not fully analysed: " << displayPath(R.Code.Units[Unit].File)
+        << " (" << enumName(R.Code.Units[Unit].State) << ")\n";
+  Out << verdictLine(R) << ".\n";
+}
+
+} // namespace cmem

@@ -1,0 +1,283 @@
+//===- Main.cpp - The command line ----------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Checks/Checks.h"
+#include "cmem/Config.h"
+#include "cmem/Driver/Run.h"
+#include "cmem/Support/Wording.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Threading.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace cmem;
+namespace cl = llvm::cl;
+
+static cl::OptionCategory Input("Input"), Checking("Checks"), Output("Output"),
+    Gate("Merge gate"), Speed("Speed");
+
+namespace {
+
+/// An option of this tool, as opposed to those that LLVM's library registers.
+template <class Base> struct Option : Base {
+  template <class... Modifiers>
+  Option(StringRef Name, cl::OptionCategory &Category, StringRef Value,
+         StringRef Help, const Modifiers &...More)
+      : Base(Name, cl::cat(Category), cl::value_desc(Value), cl::desc(Help),
+             More...) {}
+
+  auto given() const {
+    return this->getNumOccurrences() ? std::optional(this->getValue())
+                                     : std::nullopt;
+  }
+};
+using Text = Option<cl::opt<std::string>>;
+using Number = Option<cl::opt<uint64_t>>;
+using Switch = Option<cl::opt<bool>>;
+
+struct List : cl::list<std::string> {
+  List(StringRef Name, cl::OptionCategory &Category, StringRef Value,
+       StringRef Help)
+      : list(Name, cl::cat(Category), cl::value_desc(Value), cl::desc(Help)) {}
+};
+
+} // namespace
+
+static cl::list<std::string> Paths(cl::Positional, cl::cat(Input),
+                                   cl::desc("[path...] [-- compiler flags]"));
+static Text Database("p", Input, "dir",
+                     "The build directory, or its compile_commands.json");
+static List Excluded("exclude", Input, "glob",
+                     "Leave out the units that match");
+static List ExtraArgs("extra-arg", Input, "flag",
+                      "Append a flag to each command");
+static List ExtraArgsBefore("extra-arg-before", Input, "flag",
+                            "Prepend a flag to each command");
+static List Links("link", Input, "name=glob,...",
+                  "Say which -rdc units share a device link");
+static Text CudaPath("cuda-path", Input, "dir", "The CUDA toolkit");
+static Switch Merge("merge", Input, "",
+                    "The paths are summaries, or directories of them");
+
+static Text Checks("checks", Checking, "globs",
+                   "Checks to add, or with '-' to remove");
+static Text AsErrors("warnings-as-errors", Checking, "globs",
+                     "Checks whose warnings fail the run");
+static Text Config("config", Checking, "yaml",
+                   "Settings in place of .clang-tidy files");
+static Text ConfigFile("config-file", Checking, "file",
+                       "The same, from a file");
+static Text HeaderFilter("header-filter", Checking, "regex",
+                         "Show findings only in these headers");
+static Text ExcludeHeaderFilter("exclude-header-filter", Checking, "regex",
+                                "Hide findings in these headers");
+static Text LineFilter("line-filter", Checking, "json",
+                       "Show findings only on these lines");
+static Switch ListChecks("list-checks", Checking, "",
+                         "List the enabled checks and exit");
+static Switch DumpConfig("dump-config", Checking, "",
+                         "Print the settings and exit");
+
+static Text FormatName("format", Output, "name",
+                       "text, json, sarif, github, gitlab, markdown or html",
+                       cl::init("text"));
+static Text OutputFile("o", Output, "file", "Write the report here",
+                       cl::init("-"));
+static List Reports("report", Output, "format=file", "Write a further report");
+static Switch Quiet("quiet", Output, "", "Show findings only");
+static Switch Verbose("verbose", Output, "",
+                      "Show every variable, and each kernel's footprint");
+static Switch UseColor("use-color", Output, "",
+                       "Use colours; the default on a terminal");
+static Switch Fix("fix", Output, "",
+                  "Move variables with divergent reads to global memory");
+static Text ExportFixes("export-fixes", Output, "file",
+                        "Write those edits as YAML");
+static Text WriteSummary("write-summary", Output, "file",
+                         "Write a summary for --merge, and no report");
+static Text WriteClangDatabase(
+    "write-clang-database", Output, "dir",
+    "Translate the commands for clang-tidy and clangd, and exit");
+
+static Text Baseline("baseline", Gate, "file",
+                     "Hide the findings that this file records");
+static Text
+    WriteBaseline("write-baseline", Gate, "file",
+                  "Record today's findings, sizes and incomplete units");
+static Number MaxGrowth("max-growth", Gate, "bytes",
+                        "Fail if a bank has grown by more since the baseline");
+static Number MaxTotal("max-total", Gate, "bytes",
+                       "Fail if all units together hold more");
+static Switch
+    AllowIncomplete("allow-incomplete", Gate, "",
+                    "Do not fail for a unit that was not fully analysed");
+
+static Option<cl::opt<unsigned>>
+    Jobs("j", Speed, "n", "Units at a time (default: all cores)", cl::Prefix);
+static Text Shard("shard", Speed, "i/n", "Summarise one share of the units");
+static Text CacheDirectory("cache-dir", Speed, "dir",
+                           "The cache (default: ~/.cache/cmem-tidy)");
+static Option<cl::opt<unsigned>>
+    CacheSize("cache-size", Speed, "megabytes",
+              "The most that it keeps (default: 512)", cl::init(512));
+static Switch NoCache("no-cache", Speed, "", "Neither read nor write it");
+static Switch ParseAll("parse-all", Speed, "",
+                       "Parse even the units that cannot matter");
+static Option<cl::opt<unsigned>>
+    Timeout("timeout", Speed, "seconds",
+            "Give up on a unit after this long (default: 600)", cl::init(600));
+
+constexpr StringRef Overview =
+    R"(checks CUDA constant memory: does it fit, and is it slow?
+
+  cmem-tidy -p build [path...]        the CUDA units of a compile_commands.json
+  cmem-tidy src/ a.cu -- -Iinc -DN=4  files and directories, with nvcc's flags
+  cmem-tidy src/                      finds a database, or infers include paths
+
+Exit status: 0 no error; 1 an error; 2 wrong usage, or code was not analysed.
+)";
+
+static void printVersion(raw_ostream &Out) {
+  Out << "cmem-tidy " << config::Version << "\nLLVM " << LLVM_VERSION_STRING
+      << "\n";
+  if (Expected<Toolkit> Kit =
+          CudaPath.empty() ? findToolkit({}, "") : openToolkit(CudaPath))
+    Out << "CUDA toolkit " << Kit->version() << " in " << Kit->Root << "\n";
+  else
+    Out << "CUDA toolkit: " << toString(Kit.takeError()) << "\n";
+}
+
+static Error readOutputs(Invocation &Request) {
+  std::vector<std::pair<StringRef, StringRef>> Wanted = {
+      {FormatName, OutputFile}};
+  for (StringRef Report : Reports)
+    Wanted.push_back(Report.split('='));
+  for (auto [Name, Path] : Wanted) {
+    const Format *Found =
+        llvm::find_if(allFormats(), [Name = Name](const Format &F) {
+          return F.Name == Name;
+        });
+    if (Found == allFormats().end())
+      return makeError("unknown format " + quote(Name) + "; the formats are " +
+                       listed(llvm::map_to_vector(
+                                  allFormats(),
+                                  [](const Format &F) { return F.Name.str(); }),
+                              allFormats().size()));
+    if (Path.empty())
+      return makeError("the " + Name +
+                       " report needs a file: -o FILE, or --report " + Name +
+                       "=FILE");
+    Request.Outputs.emplace_back(Found, Path);
+  }
+  return Error::success();
+}
+
+static Error checkCombination(const Invocation &Request) {
+  if (Request.Shard - 1 >= Request.Shards)
+    return makeError("--shard takes I/N, with I from 1 to N");
+  if (!Shard.empty() && WriteSummary.empty())
+    return makeError(
+        "--shard needs --write-summary FILE: only --merge can judge the whole");
+  if (Merge && (Paths.empty() || Request.Input.Arguments || ParseAll ||
+                !WriteSummary.empty() || !WriteClangDatabase.empty()))
+    return makeError(
+        "--merge takes summaries, and neither parses nor writes another");
+  if (Request.MaxGrowth && Baseline.empty())
+    return makeError("--max-growth needs --baseline");
+  if (!Baseline.empty() && !WriteBaseline.empty())
+    return makeError("give --baseline or --write-baseline, not both");
+  return Error::success();
+}
+
+static Expected<Invocation>
+readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
+  Invocation Request;
+  Request.Input = {Database, Paths, std::move(CompilerFlags), Excluded,
+                   CudaPath};
+  Request.Configuration = {Checks.given(),
+                           AsErrors.given(),
+                           HeaderFilter.given(),
+                           ExcludeHeaderFilter.given(),
+                           Config,
+                           ConfigFile,
+                           LineFilter,
+                           ExtraArgs,
+                           ExtraArgsBefore,
+                           MaxTotal.given()};
+  Request.Links = Links;
+  Request.Limits = {Jobs ? Jobs
+                         : llvm::hardware_concurrency().compute_thread_count(),
+                    Timeout};
+  if (llvm::SmallString<128> Home; !NoCache && CacheDirectory.empty() &&
+                                   llvm::sys::path::cache_directory(Home))
+    Request.CacheDirectory = (Home + "/cmem-tidy").str();
+  if ((Request.CacheIsRequired = !NoCache && !CacheDirectory.empty()))
+    Request.CacheDirectory = CacheDirectory;
+  Request.CacheBytes = std::max<uint64_t>(uint64_t(CacheSize) << 20, 1);
+  Request.ParsesAll = ParseAll;
+  Request.Merges = Merge;
+  if (auto [Index, Count] = StringRef(Shard).split('/');
+      !Shard.empty() && (Index.getAsInteger(10, Request.Shard) ||
+                         Count.getAsInteger(10, Request.Shards)))
+    Request.Shards = 0;
+  Request.WriteSummary = WriteSummary;
+  Request.WriteClangDatabase = WriteClangDatabase;
+  Request.Baseline = Baseline;
+  Request.WriteBaseline = WriteBaseline;
+  Request.MaxGrowth = MaxGrowth.given();
+  Request.AllowsIncomplete = AllowIncomplete;
+  Request.Verbosity = Quiet     ? Detail::Quiet
+                      : Verbose ? Detail::Verbose
+                                : Detail::Normal;
+  Request.UsesColor = UseColor.given();
+  Request.Fixes = Fix;
+  Request.ExportFixes = ExportFixes;
+  if (Error Failure =
+          llvm::joinErrors(readOutputs(Request), checkCombination(Request)))
+    return Failure;
+  return Request;
+}
+
+static Expected<ExitStatus>
+execute(std::optional<std::vector<std::string>> CompilerFlags) {
+  Expected<Invocation> Request = readInvocation(std::move(CompilerFlags));
+  if (!Request)
+    return Request.takeError();
+  Expected<Settings> Configured = Settings::create(Request->Configuration);
+  if (!Configured)
+    return Configured.takeError();
+  if (!ListChecks && !DumpConfig)
+    return run(*Request, *Configured);
+
+  Expected<const FileSettings &> Own = Configured->forFile(anchorOf(*Request));
+  if (!Own)
+    return Own.takeError();
+  llvm::outs() << (DumpConfig ? Own->Text : "Enabled checks:\n");
+  for (const CheckInfo &Check : allChecks())
+    if (!DumpConfig && Own->Options.Enabled.contains(Check.Name))
+      llvm::outs() << "    " << Check.Name << "\n";
+  return Clean;
+}
+
+int main(int Count, const char **Arguments) {
+  const char **End = Arguments + Count,
+             **Dashes = std::find(Arguments, End, StringRef("--"));
+  cl::HideUnrelatedOptions({&Input, &Checking, &Output, &Gate, &Speed});
+  cl::SetVersionPrinter(printVersion);
+  if (!cl::ParseCommandLineOptions(int(Dashes - Arguments), Arguments, Overview,
+                                   &llvm::errs()))
+    return NotAnalyzed;
+  Expected<ExitStatus> Result = execute(
+      Dashes == End ? std::nullopt
+                    : std::optional(std::vector<std::string>(Dashes + 1, End)));
+  if (Result)
+    return *Result;
+  llvm::WithColor::error(llvm::errs(), "cmem-tidy")
+      << toString(Result.takeError()) << "\n";
+  return NotAnalyzed;
+}
