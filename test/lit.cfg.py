@@ -1,0 +1,53 @@
+# ruff: noqa: F821
+# mypy: ignore-errors
+"""The lit configuration. RUN lines are bash, with pipefail; lit itself defines `config`."""
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+import lit.formats
+
+config.name = "cmem-tidy"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.test_source_root = os.path.dirname(__file__)
+config.suffixes = [".test", ".cu"]
+config.excludes = ["Inputs"]
+
+tests = Path(config.test_source_root)
+scratch = Path(config.test_exec_root)
+build = Path(config.build_dir)
+
+# Neither an earlier run's cache nor the project's own .clang-tidy may reach a test.
+shutil.rmtree(scratch / "cache", ignore_errors=True)
+shutil.copy(tests / ".clang-tidy", scratch)
+config.environment["XDG_CACHE_HOME"] = str(scratch / "cache")
+
+path = [config.llvm_tools_dir, os.path.dirname(config.filecheck), config.environment["PATH"]]
+path.append(os.path.join(config.cuda_path or "/usr/local/cuda", "bin"))
+config.environment["PATH"] = os.pathsep.join(path)
+
+
+def find(program):
+    return shutil.which(program, path=config.environment["PATH"])
+
+
+optional = ["nvcc", "bear", "make", "ninja", "chromium", "jsonschema"]
+config.available_features.update(filter(find, optional))
+
+for name, value in {
+    "%cmem-tidy": build / "bin/cmem-tidy",
+    "%plugin": build / "lib/CMemTidyPlugin.so",
+    "%clang-tidy": config.clang_tidy,
+    "%python": config.python,
+    "%nvcc": find("nvcc") or "nvcc",
+    "%cmake": config.cmake,
+    "%ninja": find("ninja") or "ninja",
+    r"%\{build\}": build,
+    r"%\{source\}": config.source_dir,
+    r"%\{inputs\}": tests / "Inputs",
+    # `%exits 2 command` passes if the command's status is exactly 2.
+    "%exits": tests / "Inputs/exits.sh",
+}.items():
+    config.substitutions.append((name, shlex.quote(str(value))))
