@@ -36,11 +36,23 @@ public:
   bool VisitDecl(const Decl *D) override {
     for (const Attr *A : D->attrs())
       add(A->getLocation());
+    // An explicit instantiation has no node of its own.
+    if (const auto *Template = dyn_cast<FunctionTemplateDecl>(D))
+      for (const FunctionDecl *Each : Template->specializations())
+        if (isTemplateExplicitInstantiationOrSpecialization(
+                Each->getTemplateSpecializationKind()))
+          add(Each->getPointOfInstantiation());
     return add(D->getLocation());
   }
   bool VisitExpr(const Expr *E) override {
     if (const auto *Member = dyn_cast<CXXDependentScopeMemberExpr>(E))
       add(Member->getMemberLoc());
+    if (const auto *Name = dyn_cast<DeclRefExpr>(E))
+      add(Name->getLocation());
+    if (const auto *Name = dyn_cast<OverloadExpr>(E))
+      add(Name->getNameLoc());
+    if (const auto *Name = dyn_cast<DependentScopeDeclRefExpr>(E))
+      add(Name->getLocation());
     return add(E->getExprLoc());
   }
   bool VisitTypeLoc(TypeLoc T) override {
@@ -198,10 +210,9 @@ std::optional<std::string> CompletenessCheck::run() {
           At.File == Lost.File && At.Line <= Lost.Line)
         Cause = E;
     StringRef Name = Token.Identifier->getName();
-    return blame(Cause,
-                 (Name == "constant" ? "hides a __constant__ variable"
-                                     : "hides a use of " + quote(Name)) +
-                     " on line " + Twine(Lost.Line));
+    return blame(Cause, (Name == "constant" ? "hides a __constant__ variable"
+                                            : "hides a use of " + quote(Name)) +
+                            " on line " + Twine(Lost.Line));
   }
   return std::nullopt;
 }

@@ -14,8 +14,8 @@
 #include "SessionImpl.h"
 #include "cmem/Build/LinkSteps.h"
 #include "cmem/Build/SourceTree.h"
-#include "cmem/Support/RawTokens.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/RawTokens.h"
 #include "cmem/Support/Wording.h"
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Frontend/FrontendActions.h"
@@ -177,7 +177,11 @@ static TextFacts examine(StringRef Text, bool IsSystem) {
     if (T.Text.starts_with("__CUDA_ARCH") || T.Text.starts_with("NV_IF_") ||
         T.Text == "NV_DISPATCH_TARGET" || T.Text == "CUB_PTX_ARCH") {
       Facts.TestsArchitecture = true;
-      Facts.ComputesWithArchitecture |= !IsTest;
+      // The scanner drops an #ifdef with only code in it, and so its outcome.
+      bool IsDropped = T.Directive.ends_with("def");
+      Facts.TestsSide |= IsDropped;
+      Facts.ComputesWithArchitecture |=
+          !IsTest || (IsDropped && T.Text != "__CUDA_ARCH__");
     }
   });
   return Facts;
@@ -305,6 +309,7 @@ void Scanner::absorb(const Trace &T) {
     All.HasLaunch |= Facts.HasLaunch;
     All.HasPaste |= Facts.HasPaste;
     All.TestsArchitecture |= Facts.TestsArchitecture;
+    All.TestsSide |= Facts.TestsSide;
     All.ComputesWithArchitecture |= Facts.ComputesWithArchitecture;
     All.NamesPoisson |= Facts.NamesPoisson;
   }
@@ -323,8 +328,8 @@ void Scanner::dividePasses(const std::string &NewestDecisions) {
   std::vector<std::string> Decisions;
   for (const Target &For : U.Command.Targets)
     Decisions.push_back(DecisionsFor(&For));
-  Result.HostDiffers =
-      DecisionsFor(nullptr) != NewestDecisions || All.ComputesWithArchitecture;
+  Result.HostDiffers = DecisionsFor(nullptr) != NewestDecisions ||
+                       All.TestsSide || All.ComputesWithArchitecture;
   std::vector<StringRef> Kinds;
   for (auto [For, Own] : llvm::zip(U.Command.Targets, Decisions)) {
     size_t Kind = All.ComputesWithArchitecture

@@ -18,7 +18,7 @@ namespace cmem {
 struct TextFacts {
   bool HasConstant = false;
   bool HasKernel = false, HasLaunch = false, HasPaste = false;
-  bool TestsArchitecture = false;
+  bool TestsArchitecture = false, TestsSide = false;
   /// The architecture can matter outside the preprocessor's conditions.
   bool ComputesWithArchitecture = false;
   bool NamesPoisson = false;

@@ -219,7 +219,8 @@ void structure(Module &M) {
     LoopInfo Loops(Dominators);
     giveLoopsOneLatch(Dominators, Loops);
     // What is the same in each iteration is the same whenever a lane leaves.
-    for (Loop *L : reverse(Loops.getLoopsInPreorder())) {
+    SmallVector<Loop *, 4> OuterFirst = Loops.getLoopsInPreorder();
+    for (Loop *L : reverse(OuterFirst)) {
       bool Changed = false;
       for (Instruction *Result : findDefsUsedOutsideOfLoop(L))
         L->makeLoopInvariant(Result, Changed);

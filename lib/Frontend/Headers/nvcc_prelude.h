@@ -33,10 +33,10 @@ CMEM_HOST_EXTREMES(double, min, max)
 #undef CMEM_HOST_EXTREMES
 
 #define CMEM_HOST_MIXED(R, S, T)                                               \
-  inline R min(S A, T B) { return min(R(A), R(B)); }                           \
-  inline R min(T A, S B) { return min(R(A), R(B)); }                           \
-  inline R max(S A, T B) { return max(R(A), R(B)); }                           \
-  inline R max(T A, S B) { return max(R(A), R(B)); }
+  inline R min(S A, T B) { return min((R)A, (R)B); }                           \
+  inline R min(T A, S B) { return min((R)A, (R)B); }                           \
+  inline R max(S A, T B) { return max((R)A, (R)B); }                           \
+  inline R max(T A, S B) { return max((R)A, (R)B); }
 CMEM_HOST_MIXED(unsigned, int, unsigned)
 CMEM_HOST_MIXED(unsigned long, long, unsigned long)
 CMEM_HOST_MIXED(unsigned long long, long long, unsigned long long)
