@@ -36,6 +36,10 @@ public:
   bool VisitDecl(const Decl *D) override {
     for (const Attr *A : D->attrs())
       add(A->getLocation());
+    const auto *F = dyn_cast<FunctionDecl>(D);
+    F = F ? F : dyn_cast_or_null<FunctionDecl>(D->getDeclContext());
+    if (!isa<TemplateDecl>(D))
+      OpensSkippedBody[D->getLocation()] = F && F->hasSkippedBody();
     // An explicit instantiation has no node of its own.
     if (const auto *Template = dyn_cast<FunctionTemplateDecl>(D))
       for (const FunctionDecl *Each : Template->specializations())
@@ -61,6 +65,8 @@ public:
   }
 
   llvm::DenseSet<SourceLocation> Found;
+  /// By the name of each declaration. The host side skips device functions.
+  llvm::DenseMap<SourceLocation, bool> OpensSkippedBody;
 
 private:
   bool add(SourceLocation Loc) {
@@ -194,8 +200,11 @@ std::optional<std::string> CompletenessCheck::run() {
   for (const ValueDecl *D : Unit.Graph.patterns())
     if (errorIn(D))
       Broken.push_back(Unit.Graph[D].D->getSourceRange());
+  bool IsSkipped = false;
   for (const SourceWatch::Name &Token : Unit.Watch.Names) {
-    if (!Names.contains(Token.Identifier) || !Unit.Where.isUsers(Token.Loc))
+    IsSkipped = Sound.OpensSkippedBody.lookup_or(Token.Loc, IsSkipped);
+    if (IsSkipped || !Names.contains(Token.Identifier) ||
+        !Unit.Where.isUsers(Token.Loc))
       continue;
     if (Sound.Found.contains(Token.Loc) &&
         llvm::none_of(Broken, [&](SourceRange R) {
