@@ -22,9 +22,8 @@ static std::string describe(const Read &R, const Variable *V, StringRef Name) {
   bool IsSupposed = R.Result == Verdict::LaunchDependent;
   std::string Message =
       std::string(IsSupposed ? "unless blockDim.x is a multiple of 32, " : "") +
-      "a warp reads " + (R.DependsOnData || IsSupposed ? "up to " : "") +
-      std::to_string(R.Ways) + " addresses of " + What +
-      " here, one after another";
+      "a warp reads " + (R.IsExact ? "" : "up to ") + std::to_string(R.Ways) +
+      " addresses of " + What + " here, one after another";
   if (R.DependsOnData)
     Message += "; how many depends on the data";
   if (R.IsStaging)
@@ -78,8 +77,8 @@ static void checkReads(CheckContext &Context, bool Parameters) {
                        describe(Worst, S.Var, Name));
     F.Subject = Name;
     F.Function = Worst.Function;
-    F.Read = {Worst.Ways, Worst.DependsOnData, Worst.IsStaging,
-              Worst.BlockShapeCures, Worst.Lanes};
+    F.Read = {Worst.Ways,      Worst.IsExact,         Worst.DependsOnData,
+              Worst.IsStaging, Worst.BlockShapeCures, Worst.Lanes};
     F.Notes = Worst.Notes;
     if (Kernels.size() > 1)
       F.Notes.push_back(

@@ -66,7 +66,8 @@ std::vector<std::string> clangArguments(const Unit &U, const Target &For,
       // Without the library, Clang forgets the version that `<<<` depends on.
       "-nocudalib", "-Xclang", "-target-sdk-version=" + U.Kit.version(),
       "-isystem", HeaderDirectory.str()};
-  if (*config::GccToolchain)
+  // An archive takes the program away from the toolchain that built it.
+  if (sys::fs::exists(config::GccToolchain))
     append_values(Args, std::string("--gcc-toolchain=") + config::GccToolchain,
                   std::string("--sysroot=") + config::Sysroot);
   if (U.Command.Mode.Relocatable)

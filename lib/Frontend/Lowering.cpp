@@ -106,8 +106,11 @@ generate(ParsedUnit &Unit, const DeclSet &Roots, const DeclSet &Code,
   std::unique_ptr<llvm::Module> M = Generator->ReleaseModule();
   for (const auto &[Name, D] : Named) {
     llvm::Function *F = M->getFunction(Name);
-    if (llvm::GlobalVariable *V = M->getNamedGlobal(Name))
+    if (llvm::GlobalVariable *V = M->getNamedGlobal(Name)) {
       V->addAttribute(marks::Variable, Unit.symbolOf(D));
+      // Clang calls them all constant, but the host can replace the values.
+      V->setConstant(D->getType().isConstant(Unit.AST));
+    }
     if (F && Roots.contains(D))
       F->addFnAttr(marks::Root, Unit.symbolOf(D));
     // The code that takes the address may not be among what was emitted.

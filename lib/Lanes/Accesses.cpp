@@ -301,6 +301,10 @@ void Interpreter::record(const Instruction &I, ObjectId Id,
   Read.DependsOnData = Address.Traits & DiffersByData;
   Grouping Equal = Address.equalLanes(Lanes.Mask);
   Read.Lanes.assign(Equal.begin(), Equal.end());
+  Read.IsExact = !Read.DependsOnData && countGroups(Equal) == Ways &&
+                 countGroups(groupBy(Lanes.Mask, [&](unsigned L) {
+                   return Address.Group[L];
+                 })) == 1;
   SmallVector<const DILocation *> Stack = {I.getDebugLoc()};
   for (Frame *F = Top; F->Site; F = F->Caller)
     Stack.push_back(F->Site->getDebugLoc());

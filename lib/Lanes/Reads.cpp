@@ -168,6 +168,7 @@ void RootAnalysis::addLaunch(const LaunchShape &Shape) {
         continue;
       Read.Result = WasDivergent ? Verdict::Divergent : Result;
       Read.BlockShapeCures = !UnseenDiffers;
+      Read.IsExact = false;
       if (!UnseenDiffers && !Shape.Where.File.empty())
         Read.Notes.push_back(explainLaunch(Shape));
       keepWorst(Where, Read);
@@ -213,7 +214,11 @@ Expected<std::vector<LaneRead>> analyzeReads(ArrayRef<ProgramPart> Parts) {
   std::vector<StringMap<std::vector<const LaunchShape *>>> Shapes(Parts.size());
   for (auto [Part, OfPart] : zip(Parts, Shapes))
     for (const Launch &Each : Part.Launches)
-      OfPart[Each.Kernel].push_back(&Each.Shape);
+      if (auto &Known = OfPart[Each.Kernel];
+          none_of(Known, [&](const LaunchShape *S) {
+            return S->key() == Each.Shape.key();
+          }))
+        Known.push_back(&Each.Shape);
 
   std::vector<LaneRead> Reads;
   DenseSet<const Function *> Invoked;

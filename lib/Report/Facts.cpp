@@ -117,10 +117,9 @@ std::vector<DivergentVariable> divergentVariables(const Report &R) {
         (*llvm::max_element(Reads, [](const Finding *A, const Finding *B) {
           return A->Read.Ways < B->Read.Ways;
         }))->Read;
-    Ranked.insert(
-        {{Worst.Ways, Reads.size()},
-         {Key.second, Key.first, unsigned(Reads.size()),
-          (Worst.DependsOnData ? "up to " : "") + grouped(Worst.Ways)}});
+    Ranked.insert({{Worst.Ways, Reads.size()},
+                   {Key.second, Key.first, unsigned(Reads.size()),
+                    (Worst.IsExact ? "" : "up to ") + grouped(Worst.Ways)}});
   }
   auto Variables = llvm::make_second_range(Ranked);
   return {Variables.begin(), Variables.end()};

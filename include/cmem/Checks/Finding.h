@@ -31,7 +31,8 @@ struct Edit {
 /// The facts behind a finding about a read.
 struct Divergence {
   unsigned Ways = 0;
-  bool DependsOnData = false, IsStaging = false, BlockShapeCures = false;
+  bool IsExact = false, DependsOnData = false, IsStaging = false,
+       BlockShapeCures = false;
   /// See LaneRead::Lanes.
   std::vector<unsigned> Lanes;
 };

@@ -31,6 +31,9 @@ struct LaunchShape {
   std::vector<std::optional<int64_t>> Arguments;
   Location Where;
 
+  auto key() const {
+    return std::tie(BlockX, BlockY, BlockZ, GridX, Arguments);
+  }
   template <class Visitor> void fields(Visitor &&Field) {
     Field("blockX", BlockX);
     Field("blockY", BlockY);
@@ -103,6 +106,8 @@ struct LaneRead {
   AddressSource Source = AddressSource::Literals;
   /// The count depends on loaded data, not on the thread index alone.
   bool DependsOnData = false;
+  /// The distances between the lanes' addresses are known, so Ways is no bound.
+  bool IsExact = false;
   /// The value only goes to shared memory.
   bool IsStaging = false;
   /// The lanes would agree if blockDim.x were a multiple of 32.
@@ -125,6 +130,7 @@ struct LaneRead {
     Field("ways", Ways);
     Field("source", Source);
     Field("dependsOnData", DependsOnData);
+    Field("isExact", IsExact);
     Field("isStaging", IsStaging);
     Field("blockShapeCures", BlockShapeCures);
     Field("lanes", Lanes);
