@@ -51,3 +51,14 @@ for name, value in {
     "%exits": tests / "Inputs/exits.sh",
 }.items():
     config.substitutions.append((name, shlex.quote(str(value))))
+
+config.substitutions += [
+    # Unpacks the test's files into a directory that is a checkout of its own, and goes there.
+    # Lines keep their numbers, so a CHECK line beside the code can say [[@LINE]].
+    ("%unpack", "rm -rf %t && split-file --leading-lines %s %t && cd %t && mkdir .git"),
+    # FileCheck that also fails on any finding that the test does not name.
+    ("%only", "FileCheck %s --implicit-check-not='{{(error|warning|remark): }}'"),
+    # Turns a JSON report into one line for each unit, link, read and finding.
+    ("%rows", shlex.join([config.python, str(tests / "Inputs/rows.py")])),
+    ("%database", shlex.join([config.python, str(tests / "Inputs/database.py")])),
+]
