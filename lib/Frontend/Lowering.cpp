@@ -49,7 +49,7 @@ generate(ParsedUnit &Unit, const DeclSet &Roots, const DeclSet &Code,
   Options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
   Options.DebugColumnInfo = Options.DisableO0ImplyOptNone = true;
   Options.DebugCompilationDir = compilationDirectory(Unit);
-  Options.NoInlineLineTables = false;
+  Options.DiscardValueNames = Context.shouldDiscardValueNames();
   DiagnosticOptions DiagnosticSettings;
   TextDiagnosticBuffer Messages;
   DiagnosticsEngine Diagnostics(DiagnosticIDs::create(), DiagnosticSettings,
@@ -208,6 +208,8 @@ Expected<Slice> lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots,
     if (!Code.contains(Root))
       Code.insert_range(Unit.Graph.deviceClosure(Root));
   llvm::LLVMContext Context;
+  // A parameter is known by its name.
+  Context.setDiscardValueNames(!Parameters);
   auto M = generate(Unit, Roots, Code, Context);
   if (!M)
     return M.takeError();

@@ -141,7 +141,13 @@ UnitSummary Session::parse(const Unit &U, const ScanResult &Scan,
     if (std::exchange(IsFirst, false))
       Summary.Unseen = Side.Unseen;
     llvm::erase_if(Summary.Unseen, [&](const UnseenName &Name) {
-      return !llvm::is_contained(Side.Unseen, Name);
+      // The host's side skips the bodies of device functions.
+      bool IsSeen = !Side.Passes.empty() || Name.Name == "__constant__" ||
+                    llvm::any_of(Side.Host.Uses, [&](const HostUse &Use) {
+                      return Use.Where.File == Name.Where.File &&
+                             Use.Where.Line == Name.Where.Line;
+                    });
+      return IsSeen && !llvm::is_contained(Side.Unseen, Name);
     });
     for (std::string &Name : Side.Wanted)
       if (!llvm::is_contained(Summary.Wanted, Name))

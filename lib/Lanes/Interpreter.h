@@ -60,6 +60,7 @@ struct Observations {
   bool HitCap = false;
   bool UsedRows = false;
   bool UsedUnseen = false;
+  bool UsedShuffle = false;
 };
 
 struct RunOptions {

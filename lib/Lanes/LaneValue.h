@@ -62,13 +62,16 @@ using Grouping = std::array<uint8_t, WarpSize>;
 /// Numbers the lanes of \p Mask from 1 by their keys. Other lanes get 0.
 template <class KeyOf> Grouping groupBy(LaneMask Mask, KeyOf Key) {
   std::array<decltype(Key(0U)), WarpSize> Seen;
-  unsigned Groups = 0;
+  unsigned Groups = 0, Largest = 0;
   Grouping Result{};
   for (unsigned Lane = 0; Lane < WarpSize; ++Lane) {
     if (!hasLane(Mask, Lane))
       continue;
     auto Own = Key(Lane);
-    unsigned Index = Groups;
+    // Keys mostly rise with the lane, and then no search is needed.
+    bool IsLargest = !Groups || Seen[Largest] < Own;
+    Largest = IsLargest ? Groups : Largest;
+    unsigned Index = IsLargest ? 0 : Groups;
     while (Index && !(Seen[Index - 1] == Own))
       --Index;
     if (!Index) {
@@ -81,7 +84,10 @@ template <class KeyOf> Grouping groupBy(LaneMask Mask, KeyOf Key) {
 }
 
 inline unsigned countGroups(const Grouping &Groups) {
-  return *llvm::max_element(Groups);
+  uint8_t Most = 0;
+  for (uint8_t Group : Groups)
+    Most = std::max(Most, Group);
+  return Most;
 }
 
 /// One step in the story of why lanes differ.

@@ -36,6 +36,10 @@ constexpr unsigned MaxRounds = 200;
 constexpr unsigned MaxPeeledIterations = 33;
 constexpr unsigned MaxPeelingSteps = 10'000;
 
+/// Instructions in a kernel up to which a count that comes from loaded data is
+/// tightened too. Knowing the warp seldom lowers one.
+constexpr unsigned MaxStepsToRefineData = 2000;
+
 /// Argument lists for which one function is run before they are generalised.
 constexpr unsigned MaxContexts = 64;
 

@@ -32,10 +32,9 @@ struct JoinKey {
   int Left = Absent, Right = Absent;
   uint64_t Distance = 0;
 
-  bool operator==(const JoinKey &Other) const {
-    return Left == Other.Left && Right == Other.Right &&
-           Distance == Other.Distance;
-  }
+  auto key() const { return std::tie(Left, Right, Distance); }
+  bool operator==(const JoinKey &Other) const { return key() == Other.key(); }
+  bool operator<(const JoinKey &Other) const { return key() < Other.key(); }
   bool isKnown() const { return Left <= 0 && Right <= 0 && !Distance; }
 };
 } // namespace

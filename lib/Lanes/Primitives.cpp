@@ -104,6 +104,7 @@ ValueRef Interpreter::readRegister(const CallBase &Call, StringRef Name) {
 /// distance, and the packed segment mask and clamp.
 ValueRef Interpreter::shuffle(const CallBase &Call, StringRef Mode,
                               const Values &Args) {
+  Seen.UsedShuffle = true;
   Active Lanes = Now.Lanes;
   const ValueRef &Source = Args[0];
   std::optional<uint64_t> Packed = Args[2]->constant(Lanes.Mask);

@@ -99,8 +99,17 @@ Observations RootAnalysis::observe(const LaunchShape &Shape,
       return ExactWays(Entry.first) >= Entry.second.Ways;
     });
   };
-  if (IsMet())
+  bool IsUpToData =
+      Bound.Steps > MaxStepsToRefineData && !Bound.UsedShuffle &&
+      Shape.BlockX % WarpSize == 0 &&
+      all_of(make_second_range(Bound.Reads), [](const LaneRead &Read) {
+        return Read.Ways == 1 || Read.DependsOnData;
+      });
+  if (IsMet() || IsUpToData) {
+    for (LaneRead &Read : make_second_range(Bound.Reads))
+      Read.Result = Read.Ways > 1 ? Verdict::Divergent : Verdict::Uniform;
     return Bound;
+  }
   bool Complete = true;
   for (const Warp &W : warpsOf(Shape, MaxThreads)) {
     Complete = Exact.Steps < MaxRefinementSteps;

@@ -9,6 +9,9 @@
 /// and *needed* if its result matters too. A read of a table is kept; only its
 /// address is needed, so the arithmetic on what it loads goes.
 ///
+/// A read at a steady address is only *sketched*: the branches that lead to it
+/// stay, but not what they test, unless that is steady too.
+///
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Lanes/Slice.h"
@@ -16,6 +19,7 @@
 #include "Limits.h"
 #include "PointsTo.h"
 #include "Simplify.h"
+#include "Steady.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -38,6 +42,11 @@ private:
   void keep(Instruction *I);
   void need(Value *V);
   void needMemory(PointsTo::Region R);
+  void sketch(Value *V);
+  void propagateSketched(Value &V);
+  bool stays(const Value *V) const {
+    return Kept.contains(V) || Sketched.contains(V);
+  }
   void propagateKept(Instruction &I);
   void propagateNeeded(Value &V);
   void findControllers(Function &F);
@@ -46,6 +55,7 @@ private:
   Module &M;
   SliceOptions Options;
   PointsTo Pointers;
+  SteadyValues Steady;
   DenseMap<const Function *, SmallVector<CallBase *>> Callers;
   DenseMap<PointsTo::Region, SmallVector<Instruction *>> Writers;
   /// The blocks whose branches decide whether a block runs.
@@ -54,10 +64,10 @@ private:
 
   /// Instructions, blocks and functions.
   DenseSet<const Value *> Kept;
-  DenseSet<const Value *> Needed;
+  DenseSet<const Value *> Needed, Sketched;
   DenseSet<PointsTo::Region> NeededMemory;
   SmallVector<Instruction *> NewlyKept;
-  SmallVector<Value *> NewlyNeeded;
+  SmallVector<Value *> NewlyNeeded, NewlySketched;
 };
 
 } // namespace
@@ -161,6 +171,8 @@ static void markReads(Module &M, const SliceOptions &Options) {
 }
 
 void Slicer::findControllers(Function &F) {
+  if (PostDominator.contains(&F.getEntryBlock()))
+    return;
   PostDominatorTree Tree(F);
   for (BasicBlock &Block : F) {
     DomTreeNode *End = Tree.getNode(&Block)->getIDom();
@@ -180,7 +192,10 @@ void Slicer::index(Instruction &I) {
 }
 
 void Slicer::seed(Instruction &I) {
-  if (I.hasMetadata(ReadMark)) {
+  if (I.hasMetadata(ReadMark) && isa<LoadInst>(I) &&
+      Steady.contains(I.getOperandUse(0))) {
+    sketch(&I);
+  } else if (I.hasMetadata(ReadMark)) {
     keep(&I);
     need(addressRead(I));
   }
@@ -211,6 +226,41 @@ void Slicer::keep(Instruction *I) {
 void Slicer::need(Value *V) {
   if (isa<Instruction, Argument>(V) && Needed.insert(V).second)
     NewlyNeeded.push_back(V);
+}
+
+void Slicer::sketch(Value *V) {
+  if (isa<Instruction, Argument>(V) && Sketched.insert(V).second)
+    NewlySketched.push_back(V);
+}
+
+void Slicer::propagateSketched(Value &V) {
+  if (auto *Arg = dyn_cast<Argument>(&V)) {
+    for (CallBase *Call : Callers.lookup(Arg->getParent()))
+      sketch(Call->getArgOperand(Arg->getArgNo()));
+    return;
+  }
+  auto &I = cast<Instruction>(V);
+  Function *F = I.getFunction();
+  if (Sketched.insert(F).second) {
+    findControllers(*F);
+    for (BasicBlock &Block : *F)
+      if (succ_size(&Block) > 1 && !PostDominator[&Block])
+        sketch(Block.getTerminator());
+    for (CallBase *Call : Callers.lookup(F)) {
+      sketch(Call);
+      need(Call->getCalledOperand());
+    }
+  }
+  if (Sketched.insert(I.getParent()).second)
+    for (BasicBlock *Controller : Controllers.lookup(I.getParent()))
+      sketch(Controller->getTerminator());
+  if (auto *Phi = dyn_cast<PHINode>(&I))
+    for (BasicBlock *From : Phi->blocks())
+      sketch(From->getTerminator());
+  if (!isa<CallBase>(I))
+    for (const Use &U : I.operands())
+      if (Steady.contains(U))
+        sketch(U.get());
 }
 
 void Slicer::needMemory(PointsTo::Region R) {
@@ -279,7 +329,7 @@ void Slicer::propagateNeeded(Value &V) {
 }
 
 Slicer::Slicer(Module &M, const SliceOptions &Options)
-    : M(M), Options(Options), Pointers(M, Options) {
+    : M(M), Options(Options), Pointers(M, Options), Steady(M) {
   for (Function &F : M)
     for (Instruction &I : instructions(F))
       index(I);
@@ -296,6 +346,9 @@ Slicer::Slicer(Module &M, const SliceOptions &Options)
         need(&I);
     }
   }
+  // Sketching can need the pointer of an indirect call, but not the reverse.
+  while (!NewlySketched.empty())
+    propagateSketched(*NewlySketched.pop_back_val());
   while (!NewlyKept.empty() || !NewlyNeeded.empty()) {
     if (!NewlyKept.empty())
       propagateKept(*NewlyKept.pop_back_val());
@@ -306,14 +359,23 @@ Slicer::Slicer(Module &M, const SliceOptions &Options)
 
 void Slicer::sweep(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (Kept.contains(&I) || I.isTerminator())
+    if (stays(&I) || I.isTerminator())
       continue;
     I.replaceAllUsesWith(PoisonValue::get(I.getType()));
     I.eraseFromParent();
   }
   for (BasicBlock &Block : F) {
-    if (succ_size(&Block) < 2 || Kept.contains(Block.getTerminator()))
+    Instruction *Branch = Block.getTerminator();
+    if (succ_size(&Block) < 2 || Kept.contains(Branch))
       continue;
+    if (Sketched.contains(Branch)) {
+      // Either way may be taken, and LLVM must not choose one.
+      if (Value *Test = Branch->getOperand(0);
+          !isa<ConstantInt>(Test) && !Sketched.contains(Test))
+        Branch->setOperand(0, new FreezeInst(PoisonValue::get(Test->getType()),
+                                             "", Branch->getIterator()));
+      continue;
+    }
     // No phi that is left has this block, or one that it controls, as a source.
     ReplaceInstWithInst(Block.getTerminator(),
                         BranchInst::Create(PostDominator[&Block]));
@@ -322,7 +384,7 @@ void Slicer::sweep(Function &F) {
 
 void Slicer::sweep() {
   for (Function &F : M) {
-    if (Kept.contains(&F)) {
+    if (stays(&F)) {
       sweep(F);
     } else if (!F.isDeclaration()) {
       // An empty body, not none: a call through a pointer may still reach it.
