@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Builds each program of this folder with nvcc and runs it on a GPU. A program passes if it
+# misbehaves just as cmem-tidy's message says. lit checks the messages, and needs no GPU.
+set -euo pipefail
+shopt -s nullglob
+
+cd "$(dirname "$0")"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+status=0
+for test in *.cu; do
+  # A second unit, if the program has one, is its namesake in Inputs.
+  if nvcc -arch=native -w "$test" Inputs/"$test"* -o "$scratch/program" && "$scratch/program"; then
+    echo "PASS: $test"
+  else
+    echo "FAIL: $test"
+    status=1
+  fi
+done
+exit "$status"

@@ -1,0 +1,19 @@
+// An offset that takes the copy past the end copies nothing at all.
+//
+// RUN: %exits 1 %cmem-tidy %s -- -rdc=false | %only
+
+#include "Inputs/Expect.cuh"
+
+__constant__ int Table[4];
+const int Sevens[4] = {7, 7, 7, 7};
+
+__global__ void peek(int *Result, int Index) { *Result = Table[Index]; }
+
+int main() {
+  int *Result = newResult();
+  // CHECK: :[[@LINE+1]]:{{.*}} error: cudaMemcpyToSymbol fails with 'invalid argument': it copies 16 bytes at offset 4, and 'Table' has 16 [cmem-symbol-call]
+  cudaError_t Status = cudaMemcpyToSymbol(Table, Sevens, sizeof Sevens, 4);
+  EXPECT_STATUS(Status, "invalid argument");
+  peek<<<1, 1>>>(Result, 1);
+  EXPECT(fetch(Result) == 0);
+}
