@@ -15,9 +15,9 @@ cmem_add_library(Support
 
 cmem_add_library(Lanes
   SOURCES Accesses.cpp Arithmetic.cpp Calls.cpp ControlFlow.cpp Explain.cpp Expressions.cpp
-          InlinePtx.cpp Interpreter.cpp LaneValue.cpp LocalMemory.cpp Merge.cpp Objects.cpp
-          PointsTo.cpp Primitives.cpp Program.cpp Reads.cpp Simplify.cpp Slice.cpp Steady.cpp
-          Warps.cpp
+          Fingerprints.cpp InlinePtx.cpp Interpreter.cpp LaneValue.cpp LocalMemory.cpp Merge.cpp
+          Objects.cpp PointsTo.cpp Primitives.cpp Program.cpp Reads.cpp Simplify.cpp Slice.cpp
+          Steady.cpp Warps.cpp
   USES Support
   PRECOMPILE <llvm/Analysis/LoopInfo.h> <llvm/IR/DebugInfoMetadata.h> <llvm/IR/Dominators.h>
              <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)

@@ -81,7 +81,8 @@ void BankBuilder::gather(PassRef At, const Target &For,
   for (const Variable &V : Code.pass(At).Variables) {
     if (V.InBank == Presence::Absent ||
         (V.IsFunctionStatic && V.Link == Linkage::Local && V.IsAllZero &&
-         !Mode.Unoptimized && For.Arch >= FoldsZeroTables))
+         !Mode.Unoptimized && Mode.Haste != FastCompile::Most &&
+         For.Arch >= FoldsZeroTables))
       continue;
     auto Read = Sources.find(&V);
     bool IsRead = Read != Sources.end();

@@ -71,7 +71,9 @@ Liveness::Liveness(const Codebase &Code, ArrayRef<PassRef> Passes)
     for (const HostUse &Use : Host.Uses)
       mark(At, Use.Symbol, true);
     for (const Variable &V : Code.pass(At).Variables)
-      if (V.IsHeldByGlobal)
+      // A host function in cuRAND's header names its table.
+      if (V.IsHeldByGlobal ||
+          StringRef(V.Identifier).starts_with("__cr_lgamma"))
         mark(At, V.Symbol, true);
     for (const Launch &Each : Host.Launches) {
       if (const LinkedCalls::Function *Kernel = Calls.find(Each.Kernel))
@@ -118,6 +120,7 @@ void layOutAgain(Bank &B, const Codebase &Code, ArrayRef<PassRef> Passes) {
                   : !S.Var->PointsTo.empty();
     if (Live && IsFatal) {
       B.Fatal = S.Var;
+      B.IsFatalLive = IsCertain.has_value();
       return;
     }
     S.IsCertain &= IsCertain.value_or(false);

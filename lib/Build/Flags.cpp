@@ -224,6 +224,9 @@ Error FlagReader::readValue(const ValueOption &Option, StringRef Value,
     break;
   case Action::FastCompile:
     Result.Mode.Sorted |= Value != "0";
+    Result.Mode.Haste = Value == "0"     ? FastCompile::Off
+                        : Value == "mid" ? FastCompile::Some
+                                         : FastCompile::Most;
     break;
   case Action::DefaultStream:
     if (Value == "per-thread")

@@ -49,10 +49,10 @@ static void explainOutcome(Finding &F, const Bank &B, const Codebase &Code) {
     F.Notes.push_back(
         {B.Fatal->Where,
          "nvlink will name no size: it crashes with " +
-             std::string(B.Fatal->Link == Linkage::Strong
-                             ? "'Segmentation fault' on the unused pointer "
-                             : "'Floating point exception' on the static or "
-                               "inline variable ") +
+             std::string(B.IsFatalLive ? "'Floating point exception' on the "
+                                         "static or inline variable "
+                                       : "'Segmentation fault' or an internal "
+                                         "error on the unused pointer ") +
              quote(B.Fatal->Name)});
   if (B.Second && B.Second->Bytes != B.First.Bytes)
     F.Notes.push_back(

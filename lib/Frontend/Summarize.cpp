@@ -6,8 +6,8 @@
 
 #include "Fate.h"
 #include "ParsedUnit.h"
-#include "cmem/Support/RawTokens.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/RawTokens.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/GlobalDecl.h"
 #include <map>
@@ -112,7 +112,11 @@ Linkage ParsedUnit::linkageOf(const ValueDecl *D) const {
   }
   if (!V->isExternallyVisible())
     return Linkage::Local;
-  return V->isInline() || V->getTemplateSpecializationKind() != TSK_Undeclared
+  bool IsInstantiated =
+      isa<VarTemplateSpecializationDecl>(V) &&
+      V->getTemplateSpecializationKind() != TSK_ExplicitSpecialization;
+  return V->isInline() || IsInstantiated ||
+                 isTemplateInstantiation(V->getTemplateSpecializationKind())
              ? Linkage::Weak
              : Linkage::Strong;
 }

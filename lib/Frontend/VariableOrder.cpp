@@ -36,10 +36,12 @@ private:
   std::vector<Event> listEvents();
   void replay(const Decl *D);
   void visitUses(const ValueDecl *D);
-  void finishFunction(const ValueDecl *D);
+  void defineFunction(const ValueDecl *D);
   void instantiate(const ValueDecl *D);
   void releaseHeld();
   bool isScopeBefore(const ValueDecl *A, const ValueDecl *B) const;
+  SourceLocation openingOf(const NamespaceDecl *Namespace) const;
+  SmallVector<const ValueDecl *> pointeesOf(const ValueDecl *D);
   void emit(const ValueDecl *D, DeclSet &Started, DeclSet &Result);
 
   ParsedUnit &Unit;
@@ -119,11 +121,13 @@ std::vector<Orderer::Event> Orderer::listEvents() {
 void Orderer::visitUses(const ValueDecl *D) {
   for (const Use &U : Unit.Graph[D].Uses) {
     if (Unit.isConstant(U.Target) &&
-        specializationKind(U.Target) == TSK_ImplicitInstantiation)
-      Sequence.insert(U.Target);
-    else if (U.IsEvaluated && isa<FunctionDecl>(U.Target) &&
-             isInstantiation(U.Target))
+        specializationKind(U.Target) == TSK_ImplicitInstantiation) {
+      if (Sequence.insert(U.Target) && isa<FunctionDecl>(D))
+        releaseHeld();
+    } else if (U.IsEvaluated && isa<FunctionDecl>(U.Target) &&
+               isInstantiation(U.Target)) {
       Queue.push_back(U.Target);
+    }
   }
 }
 
@@ -132,8 +136,10 @@ void Orderer::releaseHeld() {
     Sequence.insert_range(Held.takeVector());
 }
 
-void Orderer::finishFunction(const ValueDecl *D) {
+void Orderer::defineFunction(const ValueDecl *D) {
+  releaseHeld();
   SeenStrong |= Unit.linkageOf(D) == Linkage::Strong;
+  visitUses(D);
   for (const Decl *Inner : Unit.Graph[D].Nested)
     if (const auto *V = dyn_cast<VarDecl>(Inner); V && Unit.isConstant(V))
       (SeenStrong ? Sequence : Held).insert(V);
@@ -144,8 +150,7 @@ void Orderer::instantiate(const ValueDecl *D) {
   if (!Instantiated.insert(D))
     return;
   Queue.clear();
-  visitUses(D);
-  finishFunction(D);
+  defineFunction(D);
   for (const ValueDecl *Next : std::exchange(Queue, {}))
     instantiate(Next);
 }
@@ -156,15 +161,29 @@ void Orderer::replay(const Decl *D) {
   const auto *Value = cast<ValueDecl>(D);
   if (isInstantiation(D))
     return Queue.push_back(Value);
-  visitUses(Value);
   const auto *V = dyn_cast<VarDecl>(D);
   if (!V)
-    return finishFunction(Value);
-  if (Unit.isConstant(V))
+    return defineFunction(Value);
+  if (Unit.isConstant(V) || !isOnHost(V))
     Sequence.insert(V);
+  visitUses(V);
   const Expr *Init = V->getAnyInitializer();
   SeenStrong |= Init && !isa<CXXConstructExpr>(Init) &&
                 Unit.linkageOf(V) == Linkage::Strong;
+}
+
+/// Clang's own headers open the anonymous namespace, and nvcc's do not.
+SourceLocation Orderer::openingOf(const NamespaceDecl *Namespace) const {
+  if (!Namespace->isAnonymousNamespace())
+    return Namespace->getLocation();
+  const SourceManager &Sources = Unit.Where.sources();
+  SourceLocation Start = Sources.getLocForStartOfFile(Sources.getMainFileID());
+  SourceLocation First = Namespace->getMostRecentDecl()->getLocation();
+  for (const NamespaceDecl *Each : Namespace->redecls())
+    if (!isBefore(Each->getLocation(), Start) &&
+        isBefore(Each->getLocation(), First))
+      First = Each->getLocation();
+  return First;
 }
 
 /// The global scope first, then each namespace after those inside it.
@@ -183,17 +202,24 @@ bool Orderer::isScopeBefore(const ValueDecl *A, const ValueDecl *B) const {
   auto [L, R] = llvm::mismatch(Left, Right);
   if (L == Left.end() || R == Right.end())
     return L != Left.end();
-  return isBefore((*L)->getLocation(), (*R)->getLocation());
+  return isBefore(openingOf(*L), openingOf(*R));
+}
+
+SmallVector<const ValueDecl *> Orderer::pointeesOf(const ValueDecl *D) {
+  SmallVector<const ValueDecl *> Pointees;
+  for (const Use &U : Unit.Graph[D].Uses)
+    if (isa<VarDecl>(U.Target) && U.IsEvaluated &&
+        fateOf(U.Mention, {}, Unit.Graph, Unit.AST).What != Fate::Load)
+      Pointees.push_back(U.Target);
+  return Pointees;
 }
 
 /// PTX must define a variable before an initialiser can name it.
 void Orderer::emit(const ValueDecl *D, DeclSet &Started, DeclSet &Result) {
   if (!Started.insert(D))
     return;
-  for (const Use &U : Unit.Graph[D].Uses)
-    if (isa<VarDecl>(U.Target) && U.IsEvaluated &&
-        fateOf(U.Mention, {}, Unit.Graph, Unit.AST).What != Fate::Load)
-      emit(U.Target, Started, Result);
+  for (const ValueDecl *Pointee : pointeesOf(D))
+    emit(Pointee, Started, Result);
   if (Unit.isConstant(D))
     Result.insert(D);
 }
@@ -222,8 +248,20 @@ DeclSet Orderer::run() {
       return Unit.linkageOf(D) != Linkage::Local;
     });
   DeclSet Started, Result;
+  // nvcc declares at the very front what an initialiser names too early.
+  DeclSet Passed;
+  for (const ValueDecl *D :
+       IsNvcc ? ArrayRef(Order) : ArrayRef<const ValueDecl *>()) {
+    Passed.insert(D);
+    for (const ValueDecl *Pointee : pointeesOf(D))
+      if (Unit.isConstant(Pointee) && !Passed.contains(Pointee))
+        Result.insert(Pointee);
+  }
   for (const ValueDecl *D : Order)
-    emit(D, Started, Result);
+    if (!IsNvcc)
+      emit(D, Started, Result);
+    else if (Unit.isConstant(D))
+      Result.insert(D);
   return Result;
 }
 

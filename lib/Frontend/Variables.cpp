@@ -222,12 +222,20 @@ Presence VariableDescriber::presenceWithNvcc(const VarDecl *V,
   }
   if (!isOnDevice(cast<Decl>(V->getDeclContext())))
     return Presence::Absent;
-  if (Facts.Link == Linkage::Weak || (Mode.Unoptimized && Used.IsReached))
+  if (Facts.Link == Linkage::Weak)
     return Presence::Present;
-  bool IsSingle =
-      Facts.Dimensions
-          ? Facts.Bytes == sizeOf(AST.getBaseElementType(V->getType()), AST)
-          : V->getType()->isScalarType();
+  QualType Element = AST.getBaseElementType(V->getType());
+  // The front end itself folds these.
+  if (!Facts.Dimensions && !Used.IsIndexed &&
+      (V->isConstexpr() || (Facts.IsConst && Element->isScalarType())))
+    return Presence::Absent;
+  if (Used.IsReached && (Mode.Unoptimized || Mode.Haste == FastCompile::Most))
+    return Presence::Present;
+  bool IsSingle = Element->isScalarType() && Facts.Dimensions <= 1 &&
+                  Facts.Bytes == sizeOf(Element, AST);
+  if (IsSingle && Facts.Dimensions && !Facts.IsConst &&
+      Mode.Haste == FastCompile::Some)
+    IsSingle = false;
   if (!Used.IsIndexed || IsSingle)
     return Presence::Absent;
   return Used.IsIndexedByExport ? Presence::Present : Presence::IfRead;

@@ -283,6 +283,13 @@ ValueRef Interpreter::evaluate(const Instruction &I) {
   if (isa<AtomicRMWInst, AtomicCmpXchgInst, VAArgInst>(I))
     return varyingValue(widthOf(I.getType()), because(Cause::Atomic, I),
                         Now.Lanes);
+  if (ValueRef Index = isa<FreezeInst>(I) ? operand(I.getOperand(0)) : nullptr;
+      Index && Index->Why && Index->Why->What <= Cause::ThreadZ) {
+    auto Mention = std::make_shared<LaneValue>(*Index);
+    Mention->Why = because(Index->Why->What, I);
+    Mention->Determinant = Index->Determinant ? Index->Determinant : Index;
+    return Mention;
+  }
   if (ValueRef Result = evaluateOperator(cast<Operator>(I)))
     return Result;
   if (const auto *Select = dyn_cast<SelectInst>(&I);

@@ -6,8 +6,10 @@
 
 #include "cmem/Lanes/Reads.h"
 #include "Explain.h"
+#include "Fingerprints.h"
 #include "Interpreter.h"
 #include "Limits.h"
+#include "cmem/Support/Serialize.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -26,7 +28,8 @@ public:
   RootAnalysis(Program &P, const Function &Root,
                DenseSet<const Function *> &Invoked);
   void addLaunch(const LaunchShape &Shape);
-  void appendTo(std::vector<LaneRead> &Reads);
+  /// \p Twin is the root, or has its fingerprint.
+  void appendTo(std::vector<LaneRead> &Reads, const Function &Twin);
 
 private:
   Observations observe(const LaunchShape &Shape, bool UnseenDiffers);
@@ -192,10 +195,11 @@ void RootAnalysis::addLaunch(const LaunchShape &Shape) {
       Suppose(Narrow, /*UnseenDiffers=*/false, Verdict::LaunchDependent);
 }
 
-void RootAnalysis::appendTo(std::vector<LaneRead> &Reads) {
-  for (auto &[Where, Read] : Worst) {
-    Read.Kernel = Root.getFnAttribute(marks::Root).getValueAsString();
-    Read.SymbolPart = Read.KernelPart = Program::partOf(Root);
+void RootAnalysis::appendTo(std::vector<LaneRead> &Reads,
+                            const Function &Twin) {
+  for (auto [Where, Read] : Worst) {
+    Read.Kernel = Twin.getFnAttribute(marks::Root).getValueAsString();
+    Read.SymbolPart = Read.KernelPart = Program::partOf(Twin);
     const Value *Definition = P.objects()[Where.Variable].Definition;
     if (const auto *Variable = dyn_cast_or_null<GlobalVariable>(Definition)) {
       Read.Symbol = Variable->getAttribute(marks::Variable).getValueAsString();
@@ -231,6 +235,8 @@ Expected<std::vector<LaneRead>> analyzeReads(ArrayRef<ProgramPart> Parts) {
 
   std::vector<LaneRead> Reads;
   DenseSet<const Function *> Invoked;
+  Fingerprints Likeness;
+  std::map<size_t, RootAnalysis> Done;
   // Other roots come second: they count only if no kernel gives them arguments.
   for (bool Kernels : {true, false}) {
     for (const Function &F : P.module()) {
@@ -243,15 +249,20 @@ Expected<std::vector<LaneRead>> analyzeReads(ArrayRef<ProgramPart> Parts) {
                                 Call->getFunction() != &F;
                        })))
         continue;
-      RootAnalysis Analysis(P, F, Invoked);
       const auto &Launches =
           Shapes[Program::partOf(F)]
                 [F.getFnAttribute(marks::Root).getValueAsString()];
+      // The instantiations of a template often have one slice.
+      hash_code Key = Likeness.of(F);
       for (const LaunchShape *Shape : Launches)
-        Analysis.addLaunch(*Shape);
-      if (Launches.empty())
-        Analysis.addLaunch({});
-      Analysis.appendTo(Reads);
+        Key = hash_combine(Key, serialize(*Shape));
+      auto [Analysis, IsNew] = Done.try_emplace(Key, P, F, Invoked);
+      for (const LaunchShape *Shape :
+           IsNew ? ArrayRef(Launches) : ArrayRef<const LaunchShape *>())
+        Analysis->second.addLaunch(*Shape);
+      if (IsNew && Launches.empty())
+        Analysis->second.addLaunch({});
+      Analysis->second.appendTo(Reads, F);
     }
   }
   return Reads;

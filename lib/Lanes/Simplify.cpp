@@ -182,11 +182,42 @@ void simplify(Module &M) {
   }
 }
 
+/// The read of threadIdx that \p V is, perhaps widened.
+static const Instruction *threadIndexIn(const Value *V) {
+  const auto *Call = dyn_cast<IntrinsicInst>(
+      isa<CastInst>(V) ? cast<CastInst>(V)->getOperand(0) : V);
+  return Call && Call->getCalledFunction()->getName().contains(".sreg.tid.")
+             ? Call
+             : nullptr;
+}
+
 void mergeEqualExpressions(Module &M) {
   PassRunner Passes;
-  for (Function &F : M)
-    if (!F.isDeclaration())
-      Passes.run(EarlyCSEPass(), F);
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    SmallVector<std::tuple<WeakVH, unsigned, DebugLoc>> Mentions;
+    for (Instruction &I : instructions(F))
+      for (const Use &U : I.operands())
+        if (const Instruction *Index = threadIndexIn(U);
+            Index && !isa<CmpInst, CastInst, PHINode>(I))
+          Mentions.emplace_back(&I, U.getOperandNo(), Index->getDebugLoc());
+    Passes.run(EarlyCSEPass(), F);
+
+    // A note must lead to the mention of threadIdx that was written. The
+    // interpreter takes a freeze for that.
+    for (auto &[Handle, Operand, Where] : Mentions) {
+      auto *I = cast_or_null<Instruction>(Handle);
+      const Instruction *Index =
+          I ? threadIndexIn(I->getOperand(Operand)) : nullptr;
+      if (!Index || Index->getDebugLoc() == Where)
+        continue;
+      auto *Mention =
+          new FreezeInst(I->getOperand(Operand), "", I->getIterator());
+      Mention->setDebugLoc(Where);
+      I->setOperand(Operand, Mention);
+    }
+  }
 }
 
 /// LoopSimplify would turn a `continue` into an inner loop, which lanes then

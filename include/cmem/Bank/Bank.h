@@ -73,6 +73,7 @@ struct Bank {
   Outcome Result = Outcome::Fits;
   /// The variable that nvlink dies of.
   const Variable *Fatal = nullptr;
+  bool IsFatalLive = false;
 
   const Layout &last() const { return Second ? *Second : First; }
   uint64_t bytes() const { return last().Bytes; }

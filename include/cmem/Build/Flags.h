@@ -36,6 +36,13 @@ struct Target {
   }
 };
 
+/// nvcc's -Ofc: `mid`, and `min` or `max`, which fold no read.
+enum class FastCompile : uint8_t { Off, Some, Most };
+inline ArrayRef<StringRef> enumNames(FastCompile) {
+  static constexpr StringRef Names[] = {"off", "some", "most"};
+  return Names;
+}
+
 /// The options that decide what the bank holds, and in what order.
 struct BuildMode {
   Compiler Rules = Compiler::Nvcc;
@@ -47,6 +54,7 @@ struct BuildMode {
   bool LinkTimeOptimized = false;
   /// The output is PTX or a cubin, for a host that loads it by itself.
   bool Standalone = false;
+  FastCompile Haste = FastCompile::Off;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("compiler", Rules);
@@ -55,6 +63,7 @@ struct BuildMode {
     Field("sorted", Sorted);
     Field("linkTimeOptimized", LinkTimeOptimized);
     Field("standalone", Standalone);
+    Field("fastCompile", Haste);
   }
 };
 
