@@ -8,14 +8,16 @@
 
 __device__ int MostWays;
 
-__device__ __forceinline__ const unsigned *probe(const unsigned *Address) {
+template <class T> __device__ __forceinline__ T *probe(T *Address) {
   unsigned Active = __activemask(), Lane;
   asm("mov.u32 %0, %%laneid;" : "=r"(Lane));
   unsigned Same = __match_any_sync(Active, (unsigned long long)Address);
-  atomicMax(&MostWays, __popc(__ballot_sync(Active, __ffs(Same) - 1 == Lane)));
+  int Ways = __popc(__ballot_sync(Active, __ffs(Same) - 1 == Lane));
+  if (__isConstant(Address))
+    atomicMax(&MostWays, Ways);
   return Address;
 }
-#define READ(Element) (*probe(&Element))
+#define READ(...) (*probe(&(__VA_ARGS__)))
 
 static void check(cudaError_t Status) {
   if (Status == cudaSuccess)

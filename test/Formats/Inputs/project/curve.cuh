@@ -1,0 +1,1 @@
+static __constant__ float curve[2400] = {1};

@@ -1,0 +1,22 @@
+//===- Ninja.cpp - Fuzzes build.ninja -------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Sandbox.h"
+#include "cmem/Build/LinkSteps.h"
+
+using namespace cmem;
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
+  std::optional<StringRef> Text = unpack(Data, Size);
+  if (!Text)
+    return -1;
+  std::vector<std::string> Included;
+  if (auto Steps =
+          llvm::expectedToOptional(parseNinja(*Text, sandbox(), Included)))
+    for (const LinkStep &Step : *Steps)
+      objectsOf(Step, *Steps);
+  return 0;
+}

@@ -1,0 +1,1 @@
+static __constant__ float gain[100];
