@@ -16,28 +16,28 @@ cmem_add_library(Support
 cmem_add_library(Lanes
   SOURCES Accesses.cpp Arithmetic.cpp Calls.cpp ControlFlow.cpp Explain.cpp Expressions.cpp
           Fingerprints.cpp InlinePtx.cpp Interpreter.cpp LaneValue.cpp LocalMemory.cpp Merge.cpp
-          Objects.cpp PointsTo.cpp Primitives.cpp Program.cpp Reads.cpp Simplify.cpp Slice.cpp
-          Steady.cpp Warps.cpp
+          Objects.cpp PointsTo.cpp Primitives.cpp Program.cpp ReadMarks.cpp Reads.cpp Simplify.cpp
+          Slice.cpp Steady.cpp Sweep.cpp Warps.cpp
   USES Support
   PRECOMPILE <llvm/Analysis/LoopInfo.h> <llvm/IR/DebugInfoMetadata.h> <llvm/IR/Dominators.h>
              <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)
 
 cmem_add_library(Build
-  SOURCES Database.cpp Flags.cpp LinkSteps.cpp NamedLinks.cpp OptionsFiles.cpp Project.cpp
-          SourceTree.cpp Toolkit.cpp
+  SOURCES Database.cpp Flags.cpp FromDatabase.cpp FromFiles.cpp LinkSteps.cpp NamedLinks.cpp
+          OptionsFiles.cpp Project.cpp SourceTree.cpp Toolkit.cpp
   USES Support)
 
 cmem_add_library(Frontend
   SOURCES Arguments.cpp Completeness.cpp Dialect.cpp Entries.cpp Fate.cpp FileSystems.cpp
           HostUses.cpp HostValues.cpp Launches.cpp Lowering.cpp Parse.cpp Places.cpp
-          Repairs.cpp Scan.cpp Session.cpp SourceWatch.cpp Summarize.cpp UseGraph.cpp
+          Repairs.cpp Scan.cpp Session.cpp SourceWatch.cpp Summarize.cpp Trace.cpp UseGraph.cpp
           VariableOrder.cpp Variables.cpp
   USES Build Lanes
   PRECOMPILE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h>
              <clang/AST/ExprCXX.h> <clang/Lex/Preprocessor.h>)
 
 cmem_add_library(Summary
-  SOURCES Cache.cpp Codebase.cpp ReadJobs.cpp Record.cpp SummaryFile.cpp
+  SOURCES Cache.cpp Codebase.cpp HostFiles.cpp ReadJobs.cpp Record.cpp SummaryFile.cpp
   USES Build Lanes)
 
 cmem_add_library(Bank

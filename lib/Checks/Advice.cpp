@@ -185,7 +185,7 @@ void Advisor::explain(Finding &Lead, ArrayRef<Finding *> All, const Move &M) {
             Moving);
   } else if (std::optional<Location> Fixed = fixedReadOf(M)) {
     Say(*Fixed, quote(V.Name) + " is also read at a fixed offset here, where "
-                                 "constant memory does best");
+                                "constant memory does best");
     StringRef How = StringRef(Moving).split(" to global memory").second;
     Say(V.Where, "split " + quote(V.Name) +
                      ": leave what is read at fixed offsets, and move what the "
@@ -204,6 +204,7 @@ void Advisor::explain(Finding &Lead, ArrayRef<Finding *> All, const Move &M) {
   if (!M.Refusal.empty())
     Say(V.Where, "--fix leaves it: " + M.Refusal);
   Lead.Fix = M.Edits;
+  Lead.IsMoved = M.Refusal.empty();
 }
 
 void Advisor::advise(std::vector<Finding> &Findings) {

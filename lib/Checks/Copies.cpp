@@ -106,8 +106,11 @@ bool Copies::mayBeUsedUnseen(const Copy &C) {
                         }) &&
           Text.has(U.File, V.Identifier))))
       return true;
-  return isNamedInAny(Code.Build.HostSources, V) ||
-         isNamedInAny(Code.Build.Unlisted, V) ||
+  // The uses of a host file that was parsed are with the definition.
+  std::vector<std::string> Unparsed = Code.Build.HostSources;
+  for (const HostUse *Use : hostUses(definitionOf(C)))
+    llvm::erase(Unparsed, Use->Where.File);
+  return isNamedInAny(Unparsed, V) || isNamedInAny(Code.Build.Unlisted, V) ||
          isNamedInAny(Code.Build.LeftOut, V);
 }
 

@@ -5,9 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analyzer.h"
+#include "cmem/Build/SourceTree.h"
 #include "cmem/Frontend/Session.h"
 #include "cmem/Summary/ReadJobs.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Mentions.h"
 #include "cmem/Support/Serialize.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringSet.h"
@@ -31,7 +33,8 @@ unsigned Analyzer::run(const Stage &S) {
   std::vector<size_t> Missing;
   for (auto [Task, Key] : enumerate(S.Keys)) {
     std::optional<std::string> Entry = Store.get(Key);
-    if (Entry && Store.isCurrent(StringRef(*Entry).split('\0').first))
+    if (Entry && Store.isCurrent(StringRef(*Entry).split('\0').first) &&
+        S.Holds(StringRef(*Entry).split('\0').second))
       S.Done(Task, AnswerIn(*Entry));
     else
       Missing.push_back(Task);
@@ -99,9 +102,14 @@ static std::vector<bool> findIncluded(Project &P,
 
 std::vector<UnitRecord> Analyzer::scan(Project &P) {
   Stage S{"scanning"};
-  // Messages hold paths relative to the working directory.
-  std::string Common =
-      workingDirectory() + digest(join(P.InferenceFiles, "\n"));
+  S.Holds = [&](StringRef Value) {
+    auto Scan = expectedToOptional(deserialize<ScanResult>(Value, "the cache"));
+    return Scan && all_of(Scan->Searches, [&](const HeaderSearch &Search) {
+             return Search.Directory == inferIncludeDirectory(P.InferenceFiles,
+                                                              Search.Spelling,
+                                                              Search.Includer);
+           });
+  };
   StringMap<std::string> Toolchains;
   for (const Unit &U : P.Units) {
     auto [Toolchain, IsNew] = Toolchains.try_emplace(U.Kit.Root);
@@ -110,10 +118,11 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
       Plain.Command.Parser.clear();
       Toolchain->second = Session().toolchainKey(Plain);
     }
-    S.Keys.push_back(join_items('\n', "scan", Common, Toolchain->second,
-                                U.Kit.Root, U.Kit.version(), U.Spelling, U.File,
-                                U.Directory, U.Problem, U.Command.Output,
-                                serialize(U.Command)));
+    // Messages hold paths relative to the working directory.
+    S.Keys.push_back(join_items('\n', "scan", workingDirectory(),
+                                Toolchain->second, U.Kit.Root, U.Kit.version(),
+                                U.Spelling, U.File, U.Directory, U.Problem,
+                                U.Command.Output, serialize(U.Command)));
   }
 
   std::vector<UnitRecord> All(P.Units.size());
@@ -135,6 +144,7 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
   std::vector<bool> IsPart = findIncluded(P, All);
   std::vector<UnitRecord> Records;
   std::vector<Unit> Units = std::exchange(P.Units, {});
+  ScanKeys.clear();
   for (auto [Old, U, Record] : enumerate(Units, All)) {
     Record.Index = Records.size();
     if (IsPart[Old])
@@ -220,6 +230,39 @@ void Analyzer::parse(const Project &P, std::vector<UnitRecord> &Records,
       Record.Parsed->degrade(Status::Failed, toString(std::move(Failure)));
   };
   Parsed += run(S);
+}
+
+std::vector<UnitSummary> Analyzer::readHostFiles(const Project &P) {
+  Project Hosts;
+  Mentions Text;
+  StringSet<> Taken;
+  for (Unit U : P.HostUnits) {
+    StringRef Source = Text.textOf(U.File);
+    if (!(Source.contains("ToSymbol") || Source.contains("FromSymbol") ||
+          Source.contains("GetSymbolAddress")) ||
+        !Taken.insert(U.File).second)
+      continue;
+    U.Kit = P.Units.front().Kit;
+    U.Command.Targets = {P.Units.front().Command.Targets.back()};
+    U.Command.Mode = {};
+    U.Command.Mode.Relocatable = U.Command.Mode.HostOnly = true;
+    Hosts.Units.push_back(std::move(U));
+  }
+  Hosts.InferenceFiles = P.InferenceFiles;
+  std::vector<UnitRecord> Records = scan(Hosts);
+  std::vector<unsigned> Readable;
+  for (UnitRecord &Record : Records) {
+    Record.Scan.Outline.Passes.clear();
+    Record.Scan.HostDiffers = true;
+    if (Record.Scan.Outline.State == Status::Analyzed)
+      Readable.push_back(Record.Index);
+  }
+  parse(Hosts, Records, Readable);
+  std::vector<UnitSummary> Files;
+  Files.reserve(Records.size());
+  for (const UnitRecord &Record : Records)
+    Files.push_back(Record.Parsed.value_or(Record.Scan.Outline));
+  return Files;
 }
 
 void Analyzer::analyzeReads(Codebase &Code) {

@@ -26,6 +26,8 @@ public:
   std::vector<UnitRecord> scan(Project &P);
   void parse(const Project &P, std::vector<UnitRecord> &Records,
              ArrayRef<unsigned> Chosen);
+  /// The C and C++ files that copy to or from a symbol. Call this before scan.
+  std::vector<UnitSummary> readHostFiles(const Project &P);
   void analyzeReads(Codebase &Code);
   void pruneCache(uint64_t MaxBytes) const;
 
@@ -41,6 +43,8 @@ private:
   struct Stage {
     StringRef Label;
     std::vector<std::string> Keys;
+    /// Whether a cached value holds, beyond what its manifest can say.
+    std::function<bool(StringRef)> Holds = [](StringRef) { return true; };
     /// Is told the tasks that the cache cannot answer, before they start.
     std::function<void(ArrayRef<size_t>)> Prepare;
     std::function<std::string(size_t, Session &)> Work;

@@ -9,6 +9,7 @@
 #include "ClangDatabase.h"
 #include "Gate.h"
 #include "cmem/Build/SourceTree.h"
+#include "cmem/Summary/HostFiles.h"
 #include "cmem/Summary/SummaryFile.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Serialize.h"
@@ -56,6 +57,7 @@ private:
   Analyzer Work;
   Project Build;
   std::vector<UnitRecord> Records;
+  std::vector<UnitSummary> HostFiles;
   std::vector<const FileSettings *> OfUnits;
 };
 
@@ -81,6 +83,7 @@ Error Pipeline::loadBuild(ProjectRequest Input) {
 Error Pipeline::scan() {
   if (Error Failure = loadBuild(Request.Input))
     return Failure;
+  HostFiles = Work.readHostFiles(Build);
   Records = Work.scan(Build);
   return Error::success();
 }
@@ -100,6 +103,7 @@ Error Pipeline::merge() {
   Build.Build = std::move(Merged->Build);
   Build.Focus = std::move(Merged->Focus);
   Records = std::move(Merged->Units);
+  HostFiles = std::move(Merged->HostFiles);
   return Error::success();
 }
 
@@ -171,6 +175,7 @@ Error Pipeline::summarize() {
   Work.parse(Build, Records, Chosen);
   for (unsigned Index : Own)
     Summary.Units.push_back(Records[Index]);
+  Summary.HostFiles = HostFiles;
   return writeSummary(Summary, Request.WriteSummary);
 }
 
@@ -196,6 +201,7 @@ Expected<ExitStatus> Pipeline::run() {
                                Work.parse(Build, Records, Chosen);
                            });
   Records.clear();
+  addHostFiles(Code, HostFiles);
   Work.analyzeReads(Code);
   if (Request.Verbosity == Detail::Verbose)
     errs() << "cmem-tidy: " << counted(Code.Units.size(), "unit") << ": "

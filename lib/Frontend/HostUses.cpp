@@ -264,7 +264,8 @@ void HostUseFinder::run() {
       findStringSymbols(D);
     }
     for (const Use &U : Unit.Graph[D].Uses)
-      if (Unit.isConstant(U.Target) && !isOnHost(U.Target))
+      if (Unit.isConstant(U.Target) &&
+          (Unit.Mode.HostOnly || !isOnHost(U.Target)))
         follow(U.Mention, {}, {cast<VarDecl>(U.Target), U.Mention, CanRun, D});
   }
 }

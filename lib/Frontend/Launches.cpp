@@ -72,6 +72,11 @@ static std::optional<LaunchSyntax> matchLaunch(const CallExpr *Call) {
     return LaunchSyntax{Args[1], Args[0], Args[0], Dim3Bytes,
                         Name.ends_with("Ex") ? Args.drop_front(2)
                                              : ArrayRef<const Expr *>()};
+  // cudaKernelNodeParams starts with the kernel, the grid and the block.
+  if (Name == "cudaGraphAddKernelNode" ||
+      (Name.starts_with("cudaGraph") && Name.ends_with("KernelNodeSetParams")))
+    return LaunchSyntax{Args.back(), Args.back(), Args.back(),
+                        sizeof(void *) + Dim3Bytes};
   return std::nullopt;
 }
 
@@ -81,7 +86,8 @@ void LaunchFinder::add(const ValueDecl *Kernel, LaunchShape Shape) {
   if (!Added.insert(serialize(Found)).second)
     return;
   Found.Shape.Where = Where;
-  if (Kernel->isExternallyVisible() &&
+  // Another program of the tree may define a kernel of the same name.
+  if (Kernel->isExternallyVisible() && !Unit.Graph[Kernel].D &&
       !llvm::is_contained(Into.ExternalKernels, Found.Kernel))
     Into.ExternalKernels.push_back(Found.Kernel);
   Into.Launches.push_back(std::move(Found));

@@ -10,182 +10,17 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "Places.h"
-#include "SessionImpl.h"
+#include "Trace.h"
 #include "cmem/Build/LinkSteps.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/RawTokens.h"
 #include "cmem/Support/Wording.h"
-#include "clang/Basic/DiagnosticLex.h"
-#include "clang/Frontend/FrontendActions.h"
-#include "clang/Lex/Preprocessor.h"
-#include "llvm/ADT/MapVector.h"
-
-using namespace clang;
 
 namespace cmem {
 
 /// Headers that are looked for, one after another, for one unit.
 constexpr unsigned MaxInferredDirectories = 64;
-
-namespace {
-
-/// One run of the preprocessor.
-struct Trace {
-
-  /// By name, with the system's flag and the text.
-  llvm::MapVector<std::string, std::pair<bool, StringRef>,
-                  llvm::StringMap<unsigned>>
-      Files;
-  /// The outcome of each condition in the user's files.
-  std::string Decisions;
-  std::string Failure;
-  std::string MissingHeader, Includer;
-  bool MissingIsAngled = false;
-};
-
-class Tracer : public PPCallbacks {
-public:
-  Tracer(const SourceManager &Sources, Trace &Result)
-      : Sources(Sources), Result(Result) {}
-
-  void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
-                        SrcMgr::CharacteristicKind Kind, FileID,
-                        SourceLocation) override {
-    if (OptionalFileEntryRef Ref = Sources.getFileEntryRefForID(File);
-        Ref && Reason == LexedFileChangeReason::EnterFile)
-      Result.Files.try_emplace(Ref->getName().str(), SrcMgr::isSystem(Kind),
-                               Sources.getBufferData(File));
-  }
-  void InclusionDirective(SourceLocation Hash, const Token &, StringRef Name,
-                          bool IsAngled, CharSourceRange,
-                          OptionalFileEntryRef File, StringRef, StringRef,
-                          const Module *, bool,
-                          SrcMgr::CharacteristicKind) override {
-    if (File || !Result.MissingHeader.empty())
-      return;
-    Result.MissingHeader = Name;
-    Result.MissingIsAngled = IsAngled;
-    Result.Includer = Sources.getFilename(Hash);
-  }
-  void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
-    if (!Sources.isInSystemHeader(Range.getBegin()))
-      Result.Decisions +=
-          (Sources.getFilename(Range.getBegin()) + ":" +
-           Twine(Sources.getFileOffset(Range.getBegin())) + "-" +
-           Twine(Sources.getFileOffset(Range.getEnd())) + "\n")
-              .str();
-  }
-
-private:
-  const SourceManager &Sources;
-  Trace &Result;
-};
-
-class FirstError : public DiagnosticConsumer {
-public:
-  explicit FirstError(std::string &Text) : Text(Text) {}
-  void HandleDiagnostic(DiagnosticsEngine::Level Level,
-                        const Diagnostic &Info) override {
-    if (Level < DiagnosticsEngine::Error || !Text.empty())
-      return;
-    SmallString<128> Message;
-    Info.FormatDiagnostic(Message);
-    Text = describeProblem(
-        Info.hasSourceManager()
-            ? Places(Info.getSourceManager()).locate(Info.getLocation())
-            : Location(),
-        Message);
-  }
-
-private:
-  std::string &Text;
-};
-
-class DirectivesFromCache : public DependencyDirectivesGetter {
-public:
-  explicit DirectivesFromCache(Session::Impl &Shared) : Shared(Shared) {}
-  std::unique_ptr<DependencyDirectivesGetter> cloneFor(FileManager &) override {
-    return std::make_unique<DirectivesFromCache>(Shared);
-  }
-  std::optional<ArrayRef<dependency_directives_scan::Directive>>
-  operator()(FileEntryRef File) override {
-    return Shared.Cached->getDirectiveTokens(File.getName());
-  }
-
-private:
-  Session::Impl &Shared;
-};
-
-class TraceAction : public PreprocessOnlyAction {
-public:
-  TraceAction(Session::Impl &Shared, Trace &Result)
-      : Directives(Shared), Result(Result) {}
-
-  bool BeginSourceFileAction(CompilerInstance &CI) override {
-    CI.getPreprocessor().setDependencyDirectivesGetter(Directives);
-    CI.getPreprocessor().addPPCallbacks(
-        std::make_unique<Tracer>(CI.getSourceManager(), Result));
-    return true;
-  }
-
-private:
-  DirectivesFromCache Directives;
-  Trace &Result;
-};
-
-} // namespace
-
-/// The texts in the result belong to the session's cache of files.
-static Trace trace(Session::Impl &Shared, const Unit &U, const Target *For) {
-  Trace Result;
-  FirstError Diagnostics(Result.Failure);
-  auto Compiler = Shared.createCompiler(U, For, Diagnostics);
-  if (!Compiler) {
-    Result.Failure = toString(Compiler.takeError());
-    return Result;
-  }
-  TraceAction Action(Shared, Result);
-  (*Compiler)->ExecuteAction(Action);
-  return Result;
-}
-
-static TextFacts examine(StringRef Text, bool IsSystem) {
-  TextFacts Facts;
-  if (IsSystem && !Text.contains("__constant__"))
-    return Facts;
-  StringRef Previous, BeforeThat;
-  forEachRawToken(Text, [&](const RawToken &T) {
-    bool IsTest =
-        T.Directive.starts_with("if") || T.Directive.starts_with("elif");
-    // The toolkit defines the keyword, and portable code defines it away.
-    bool IsOwnMacro = IsTest || Previous == "define" || Previous == "undef";
-    Facts.HasConstant |= (T.Text == "__constant__" && !IsOwnMacro) ||
-                         (T.Text == "constant" && Previous == "(" && !IsSystem);
-    // A variable that is named by a string may be another unit's.
-    Facts.HasConstant |= T.What == RawToken::String && !IsSystem &&
-                         BeforeThat.starts_with("cudaMemcpyToSymbol");
-    BeforeThat = std::exchange(Previous, T.Text);
-    if (IsSystem)
-      return;
-    Facts.HasKernel |= T.Text == "__global__";
-    Facts.HasLaunch |= T.Text == "<<<" || T.Text.starts_with("cudaLaunch");
-    Facts.HasPaste |= T.Text == "##";
-    Facts.NamesPoisson |= T.Text.starts_with("curand_poisson") ||
-                          T.Text.starts_with("__cr_lgamma");
-    if (T.Text.starts_with("__CUDA_ARCH") || T.Text.starts_with("NV_IF_") ||
-        T.Text == "NV_DISPATCH_TARGET" || T.Text == "CUB_PTX_ARCH") {
-      Facts.TestsArchitecture = true;
-      // The scanner drops an #ifdef with only code in it, and so its outcome.
-      bool IsDropped = T.Directive.ends_with("def");
-      Facts.TestsSide |= IsDropped;
-      Facts.ComputesWithArchitecture |=
-          !IsTest || (IsDropped && T.Text != "__CUDA_ARCH__");
-    }
-  });
-  return Facts;
-}
 
 /// Reads cuRAND's one table off its header: `__constant__ double NAME[] =
 /// {...}` under two linkages. Nothing if the header has another form.
@@ -264,10 +99,11 @@ bool Scanner::isReadable() {
 Trace Scanner::traceWithInference(ArrayRef<std::string> InferenceFiles) {
   for (unsigned Tries = 0;; ++Tries) {
     Trace T = trace(Shared, U, &U.Command.Targets.back());
-    std::optional<std::string> Found;
-    if (!T.MissingHeader.empty() && Tries < MaxInferredDirectories)
-      Found =
-          inferIncludeDirectory(InferenceFiles, T.MissingHeader, T.Includer);
+    if (T.MissingHeader.empty() || Tries == MaxInferredDirectories)
+      return T;
+    std::optional<std::string> Found =
+        inferIncludeDirectory(InferenceFiles, T.MissingHeader, T.Includer);
+    Result.Searches.push_back({T.MissingHeader, T.Includer, Found});
     if (!Found)
       return T;
     // A folder of portability headers must not hide the system's.
@@ -289,14 +125,7 @@ void Scanner::absorb(const Trace &T) {
     if (!Absorbed.insert(Name).second)
       continue;
     Result.Weight += Text.size();
-    auto [Entry, IsNew] =
-        Shared.Texts.try_emplace((IsSystem ? "s" : "u") + Name);
-    TextFacts &Facts = Entry->second;
-    if (IsNew) {
-      Facts = examine(Text, IsSystem);
-      if (!IsSystem || Facts.HasConstant)
-        Facts.Path = canonicalPath(Name);
-    }
+    const TextFacts &Facts = factsOf(Shared, Name, Text, IsSystem);
     if (!IsSystem)
       Result.Outline.Sources.push_back(
           {Facts.Path, Shared.Dialect->digestOf(Name).str()});

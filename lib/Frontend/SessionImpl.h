@@ -21,7 +21,7 @@ struct TextFacts {
   bool TestsArchitecture = false, TestsSide = false;
   /// The architecture can matter outside the preprocessor's conditions.
   bool ComputesWithArchitecture = false;
-  bool NamesPoisson = false;
+  bool NamesPoisson = false, HasErrorDirective = false;
   std::string Path;
 };
 

@@ -35,12 +35,15 @@ ParsedUnit::ParsedUnit(ASTContext &AST, const SourceWatch &Watch,
                        const BuildMode &Mode)
     : AST(AST), Watch(Watch), Mode(Mode), Where(AST.getSourceManager()),
       Graph(AST, Where), Mangler(AST.createMangleContext()) {
-  for (const ValueDecl *D : Graph.variables())
-    if (const auto *V = cast<VarDecl>(D);
-        saysConstant(V) ||
-        (Mode.Rules == Compiler::Clang && Where.isUsers(V->getLocation()) &&
-         isPromotedByClang(V)))
+  for (const ValueDecl *D : Graph.variables()) {
+    const auto *V = cast<VarDecl>(D);
+    bool IsUsers = Where.isUsers(V->getLocation());
+    // To a host compiler the keyword means nothing, so any declaration may do.
+    if (Mode.HostOnly ? IsUsers && !V->getDefinition()
+                      : saysConstant(V) || (Mode.Rules == Compiler::Clang &&
+                                            IsUsers && isPromotedByClang(V)))
       Constants.insert(V);
+  }
 
   SmallVector<const ValueDecl *> HostRoots;
   for (const ValueDecl *D : Graph.definitions()) {

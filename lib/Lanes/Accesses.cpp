@@ -78,10 +78,13 @@ ValueRef Interpreter::loadFrom(ObjectId Id, const Instruction &I,
       Loaded.Objects = Pointers->second.Objects;
     return finish(std::move(Loaded), Lanes);
   }
-  if (!Address->isKnownIn(Lanes.Mask) || Address->Objects.size() > 1)
-    return scatter(
-        Memory.read(Id, Table.reach(Id, *Address, Bytes), Bytes, Lanes), Pick,
-        Lanes);
+  if (!Address->isKnownIn(Lanes.Mask) || Address->Objects.size() > 1) {
+    Extent Where = Table.reach(Id, *Address, Bytes);
+    const KnownBits &Bits = Address->Bits;
+    uint64_t Step = 1ULL << std::min((Bits.Zero | Bits.One).countr_one(), 16U);
+    Where.Begin += (Bits.One.getZExtValue() - Where.Begin) % Step;
+    return scatter(Memory.read(Id, Where, Bytes, Lanes, Step), Pick, Lanes);
+  }
 
   std::map<uint64_t, LaneMask> LanesAt;
   for (unsigned Lane = 0; Lane < WarpSize; ++Lane)

@@ -32,16 +32,12 @@
 
 #include "LocalMemory.h"
 #include "Program.h"
+#include "ReadMarks.h"
 #include "Warps.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
 namespace cmem::lanes {
-
-/// Metadata that the slicer puts on each access that may read the bank, and on
-/// those whose value only goes to shared memory.
-inline constexpr StringRef ReadMark = "cmem.read";
-inline constexpr StringRef StagingMark = "cmem.staging";
 
 struct Site {
   Location Where;

@@ -15,8 +15,8 @@
 
 namespace cmem::lanes {
 
-/// Instructions for one warp of one kernel. The largest public kernels that
-/// were tried need less than a tenth of this.
+/// Instructions for one warp of one kernel. The largest public kernel that
+/// was tried needs about an eighth of this.
 constexpr unsigned MaxStepsPerWarp = 2'000'000;
 
 /// Instructions spent on tightening one launch's first bound, warp by warp.

@@ -51,8 +51,14 @@ std::vector<Cell> LocalMemory::cells(ObjectId Id, Extent Where) const {
 }
 
 ValueRef LocalMemory::read(ObjectId Id, Extent Where, uint64_t Bytes,
-                           Active Lanes) const {
+                           Active Lanes, uint64_t Step) const {
   std::vector<Cell> Cells = cells(Id, Where);
+  // One member of an array of structs passes over the others.
+  erase_if(Cells, [&](const Cell &C) {
+    uint64_t Last =
+        Where.Begin + alignDown(C.Where.End - 1 - Where.Begin, Step);
+    return Last + Bytes <= C.Where.Begin;
+  });
   SmallVector<Alternative> Elements;
   SmallVector<ValueRef> Pieces;
   for (const Cell &C : Cells) {

@@ -38,8 +38,10 @@ public:
 
   /// The cells of \p Id, cut to \p Where.
   std::vector<Cell> cells(ObjectId Id, Extent Where = {0, ~0ULL}) const;
-  /// Any one element of \p Bytes in \p Where.
-  ValueRef read(ObjectId Id, Extent Where, uint64_t Bytes, Active Lanes) const;
+  /// Any one element of \p Bytes in \p Where that is a multiple of \p Step from
+  /// its start.
+  ValueRef read(ObjectId Id, Extent Where, uint64_t Bytes, Active Lanes,
+                uint64_t Step = 1) const;
   /// Replaces what lies in \p Where by \p Cells.
   void write(ObjectId Id, Extent Where, ArrayRef<Cell> Cells);
   void forget(ObjectId Id) { Contents.erase(Id); }

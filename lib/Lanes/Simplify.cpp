@@ -191,6 +191,24 @@ static const Instruction *threadIndexIn(const Value *V) {
              : nullptr;
 }
 
+/// Where all sides of a branch compute the same, it does not matter which ran.
+static void mergeEqualSides(Function &F) {
+  for (BasicBlock &Block : F) {
+    for (PHINode &Phi : make_early_inc_range(Block.phis())) {
+      auto *First = dyn_cast<BinaryOperator>(Phi.getIncomingValue(0));
+      if (!First || !all_of(Phi.incoming_values(), [&](Value *V) {
+            return isa<Instruction>(V) &&
+                   First->isIdenticalTo(cast<Instruction>(V));
+          }))
+        continue;
+      Instruction *Common = First->clone();
+      Common->insertBefore(Block.getFirstInsertionPt());
+      Phi.replaceAllUsesWith(Common);
+      Phi.eraseFromParent();
+    }
+  }
+}
+
 void mergeEqualExpressions(Module &M) {
   PassRunner Passes;
   for (Function &F : M) {
@@ -203,6 +221,7 @@ void mergeEqualExpressions(Module &M) {
             Index && !isa<CmpInst, CastInst, PHINode>(I))
           Mentions.emplace_back(&I, U.getOperandNo(), Index->getDebugLoc());
     Passes.run(EarlyCSEPass(), F);
+    mergeEqualSides(F);
 
     // A note must lead to the mention of threadIdx that was written. The
     // interpreter takes a freeze for that.

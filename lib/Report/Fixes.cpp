@@ -37,7 +37,7 @@ Error applyFixes(const Report &R, raw_ostream &Log) {
   llvm::StringMap<Replacements> ByFile;
   size_t Moved = 0;
   for (const Finding &F : R.Findings) {
-    Moved += !F.Fix.empty();
+    Moved += F.IsMoved;
     if (Error Failure = addEdits(R, F, ByFile))
       return Failure;
   }

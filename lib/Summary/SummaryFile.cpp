@@ -103,8 +103,12 @@ static Expected<SummaryFile> readSummary(StringRef Path) {
 
 static Error checkFresh(const SummaryFile &Summary, StringRef Path,
                         StringMap<std::string> &Digests) {
-  for (const UnitRecord &U : Summary.Units) {
-    for (const SourceFile &Source : U.Scan.Outline.Sources) {
+  std::vector<const UnitSummary *> All;
+  for (const UnitRecord &U : Summary.Units)
+    All.push_back(&U.Scan.Outline);
+  append_range(All, make_pointer_range(Summary.HostFiles));
+  for (const UnitSummary *U : All) {
+    for (const SourceFile &Source : U->Sources) {
       auto [Known, IsNew] = Digests.try_emplace(Source.Path);
       if (IsNew)
         if (auto File = expectedToOptional(readFile(Source.Path)))
@@ -160,6 +164,7 @@ static Error addRun(SummaryFile &Merged,
                     &BuildFacts::LeftOut, &BuildFacts::Assumptions})
     AddNew(Build.*List, First.Build.*List);
   AddNew(Merged.Focus, First.Focus);
+  append_range(Merged.HostFiles, First.HostFiles);
   return Error::success();
 }
 

@@ -66,6 +66,6 @@ CASE(dataSumOfBits, 3, 128) { AT((in[TID] & 1) + (in[TID + 128] & 1)); }
 CASE(dataScaledAndShifted, 4, 128) { AT(n + 3 * (in[TID] & 3)); }
 CASE(dataByQuarter, 4, 128) { AT(in[TID / 8]); }
 CASE(dataByParity, 2, 128) { AT(in[TID & 1]); }
-CASE(dataClamped, 6, 128) { AT(max(0, min(in[TID] - 120, 5))); }
+CASE(dataClamped, 6, 128) { AT(max(0, min(in[TID] / 32 - 1, 5))); }
 CASE(dataShiftedByUniform, 4, 128) { AT((in[TID] >> (n & 3)) & 3); }
 CASE(mathOfLane, 2, 128) { AT(int(expf(threadIdx.x & 1))); }

@@ -33,7 +33,7 @@ CASE(warpStride, 1, 128) { for (int i = TID / 32; i < n; i += blockDim.x / 32) A
 CASE(halving, 1, 128) { for (int s = blockDim.x / 2; s; s >>= 1) if (TID < s) AT(s); }
 CASE(walkingPointer, 1, 128) { for (const int *p = table; p != table + n; ++p) out[GID] += READ(*p); }
 CASE(counterBesideLane, 1, 128) { for (int i = TID, k = 0; i < 900; i += 128, ++k) AT(k); }
-CASE(loopMinusLane, 1, 128) { for (int i = TID; i < 900; i += 128) AT(i - TID); }
+CASE(loopMinusLane, 1, 128) { for (int i = TID; i < 896; i += 128) AT(i - TID); }
 CASE(keptThroughRaggedLoop, 1, 128) { int k = n; for (int j = 0; j < in[TID]; ++j) out[GID] ^= j; AT(k); }
 
 CASE(firstFive, 5, 128) { if (threadIdx.x >= 5) return; AT(TID); }

@@ -59,7 +59,7 @@ CASE(calledWithLane, 4, 128) { AT(twice(TID & 3)); }
 CASE(laneResultField, 32, 128) { AT(split(TID).Second); }
 CASE(laneOutParameter, 32, 128) { int a, b; setBoth(&a, &b, n); AT(b); }
 CASE(laneRecursion, 2, 128) { AT(steps(TID & 1 ? 8 : 2)); }
-CASE(laneFunctionPointer, 2, 128) { AT(choices[TID & 1](n)); }
+CASE(laneFunctionPointer, 2, 128) { int i = choices[TID & 1](n); __syncwarp(); AT(i); }
 CASE(laneVirtual, 4, 128) { Base b; ByLane l; const Base &r = n & 1 ? b : l; AT(r.pick(n)); }
 CASE(laneView, 32, 128) { View v{table, 2}; out[GID] = READ(v[TID]); }
 CASE(shortTable, 6, 128) { int i = in[TID]; out[GID] = READ(few[i % 6]); }

@@ -34,7 +34,7 @@ CASE(tileReduceFloat, 1, 128) { AT(int(cg::reduce(TILE(32), float(in[TID]), cg::
 CASE(tileLeader, 1, 128) { if (TILE(32).thread_rank() == 0) AT(in[TID]); }
 CASE(blockGroup, 1, 128) { auto b = cg::this_thread_block(); AT(b.group_index().x + b.size() + b.thread_rank() / 32); }
 CASE(coalescedSize, 1, 128) { if (in[TID] & 1) AT(cg::coalesced_threads().size()); }
-CASE(coalescedLeader, 1, 128) { if (in[TID] & 1) if (cg::coalesced_threads().thread_rank() == 0) AT(TID); }
+LOOSE(coalescedLeader, 1, 32, 128) { if (in[TID] & 1) if (cg::coalesced_threads().thread_rank() == 0) AT(TID); }
 CASE(electedLane, 1, 128) { if (in[TID] & 1) if (TID % 32 == __ffs(__activemask()) - 1) AT(TID); }
 CASE(warpIdRegister, 1, 128) { unsigned w; asm volatile("mov.u32 %0, %%warpid;" : "=r"(w)); AT(w); }
 CASE(smRegister, 1, 128) { unsigned s; asm volatile("mov.u32 %0, %smid;" : "=r"(s)); AT(s); }

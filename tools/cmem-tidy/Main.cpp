@@ -187,6 +187,19 @@ static Error checkCombination(const Invocation &Request) {
                 !WriteSummary.empty() || !WriteClangDatabase.empty()))
     return makeError(
         "--merge takes summaries, and neither parses nor writes another");
+  // A compiler would ignore it, and the gate would be green for the wrong
+  // reason.
+  for (StringRef Flag :
+       Request.Input.Arguments.value_or(std::vector<std::string>())) {
+    StringRef Name = Flag.split('=').first;
+    const cl::Option *Own = Name.consume_front("--")
+                                ? cl::getRegisteredOptions().lookup(Name)
+                                : nullptr;
+    if (Own && Own->getOptionHiddenFlag() == cl::NotHidden &&
+        !llvm::is_contained({"cuda-path", "config", "link", "verbose"}, Name))
+      return makeError(quote(Flag) +
+                       " is an option of cmem-tidy, and must come before '--'");
+  }
   if (Request.MaxGrowth && Baseline.empty())
     return makeError("--max-growth needs --baseline");
   if (!Baseline.empty() && !WriteBaseline.empty())

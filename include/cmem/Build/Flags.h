@@ -55,6 +55,9 @@ struct BuildMode {
   /// The output is PTX or a cubin, for a host that loads it by itself.
   bool Standalone = false;
   FastCompile Haste = FastCompile::Off;
+  /// A C or C++ file, which is read only for its uses of other units'
+  /// variables.
+  bool HostOnly = false;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("compiler", Rules);
@@ -64,6 +67,7 @@ struct BuildMode {
     Field("linkTimeOptimized", LinkTimeOptimized);
     Field("standalone", Standalone);
     Field("fastCompile", Haste);
+    Field("hostOnly", HostOnly);
   }
 };
 

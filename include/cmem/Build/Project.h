@@ -71,7 +71,7 @@ struct Project {
   /// The path of compile_commands.json, if one was read.
   std::string Database;
   std::vector<Unit> Units;
-  /// The database's C and C++ commands. They have no toolkit.
+  /// The C and C++ files. They have no toolkit.
   std::vector<Unit> HostUnits;
   BuildFacts Build;
   /// If not empty, only what lies in these is reported.

@@ -53,6 +53,8 @@ struct Finding {
   std::string Function;
   Divergence Read;
   std::vector<Edit> Fix;
+  /// By Fix, or by the fix of a variable that shares its declaration.
+  bool IsMoved = false;
   /// The cure, which only one of a variable's findings has.
   std::vector<Note> Advice;
   /// A bank or a budget is exceeded, which nothing may hide.

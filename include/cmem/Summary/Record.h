@@ -11,6 +11,18 @@
 
 namespace cmem {
 
+/// A look among the project's files for a header that was missing.
+struct HeaderSearch {
+  std::string Spelling, Includer;
+  std::optional<std::string> Directory;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("spelling", Spelling);
+    Field("includer", Includer);
+    Field("directory", Directory);
+  }
+};
+
 /// What the preprocessor alone can tell of a unit.
 struct ScanResult {
   /// All that there is to say if the unit is not parsed.
@@ -24,6 +36,7 @@ struct ScanResult {
   bool PastesNames = false;
   /// The flags that find the headers that were missing.
   std::vector<std::string> InferredFlags;
+  std::vector<HeaderSearch> Searches;
   /// The size of all that it includes: a guess at the time to parse it.
   uint64_t Weight = 0;
 
@@ -34,6 +47,7 @@ struct ScanResult {
     Field("hasKernels", HasKernels);
     Field("pastesNames", PastesNames);
     Field("inferredFlags", InferredFlags);
+    Field("searches", Searches);
     Field("weight", Weight);
   }
 };

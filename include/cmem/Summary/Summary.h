@@ -249,7 +249,7 @@ inline ArrayRef<StringRef> enumNames(SymbolCall::Form) {
 
 struct HostSide {
   std::vector<Launch> Launches;
-  /// The launched kernels that other units can define.
+  /// The launched kernels that another unit must define.
   std::vector<std::string> ExternalKernels;
   std::vector<HostUse> Uses;
   std::vector<SymbolCall> Calls;

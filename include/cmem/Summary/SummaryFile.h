@@ -21,6 +21,7 @@ struct SummaryFile {
   BuildFacts Build;
   std::vector<std::string> Focus;
   std::vector<UnitRecord> Units;
+  std::vector<UnitSummary> HostFiles;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("root", Root);
@@ -31,6 +32,7 @@ struct SummaryFile {
     Field("build", Build);
     Field("focus", Focus);
     Field("units", Units);
+    Field("hostFiles", HostFiles);
   }
 };
 

@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 
 tool, file = sys.argv[1:]
-cases = re.findall(r"^(?:(?:CASE|KERNEL)\((\w+)|LOOSE\((\w+), \d+), (\d+)", Path(file).read_text(), re.M)
+cases = re.findall(
+    r"^(?:(?:CASE|KERNEL)\((\w+)|LOOSE\((\w+), \d+), (\d+)", Path(file).read_text(), re.M
+)
 command = [tool, "--format=json", file, "--", "-arch=sm_90", "-rdc=false"]
 reads = json.loads(subprocess.check_output(command))["reads"]
 wrong = 0
