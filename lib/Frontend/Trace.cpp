@@ -8,6 +8,7 @@
 #include "Places.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/RawTokens.h"
+#include "clang/Basic/DiagnosticLex.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Lex/Preprocessor.h"
 
@@ -107,14 +108,21 @@ private:
 
 class FirstError : public DiagnosticConsumer {
 public:
-  explicit FirstError(std::string &Text) : Text(Text) {}
+  explicit FirstError(Trace &Result) : Result(Result) {}
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const Diagnostic &Info) override {
-    if (Level < DiagnosticsEngine::Error || !Text.empty())
+    if (Level < DiagnosticsEngine::Error || !Result.Failure.empty())
       return;
+    // Clang goes on with the header beside the includer; nvcc does not.
+    if (Info.getID() == diag::err_pp_file_not_found_angled_include_not_fatal) {
+      Result.MissingHeader = Info.getArgStdStr(0);
+      Result.MissingIsAngled = true;
+      Result.Includer = Info.getSourceManager().getFilename(
+          Info.getSourceManager().getFileLoc(Info.getLocation()));
+    }
     SmallString<128> Message;
     Info.FormatDiagnostic(Message);
-    Text = describeProblem(
+    Result.Failure = describeProblem(
         Info.hasSourceManager()
             ? Places(Info.getSourceManager()).locate(Info.getLocation())
             : Location(),
@@ -122,7 +130,7 @@ public:
   }
 
 private:
-  std::string &Text;
+  Trace &Result;
 };
 
 class DirectivesFromCache : public DependencyDirectivesGetter {
@@ -172,7 +180,7 @@ private:
 
 Trace trace(Session::Impl &Shared, const Unit &U, const Target *For) {
   Trace Result;
-  FirstError Diagnostics(Result.Failure);
+  FirstError Diagnostics(Result);
   auto Compiler = Shared.createCompiler(U, For, Diagnostics);
   if (!Compiler) {
     Result.Failure = toString(Compiler.takeError());
