@@ -48,7 +48,8 @@ class Benchmark:
         self.scratch = scratch
 
     def median(self, run: Callable[[int], Cost]) -> Cost:
-        return sorted(map(run, range(self.options.runs)))[self.options.runs // 2]
+        costs = sorted(map(run, range(self.options.runs)))
+        return costs[len(costs) // 2]
 
     def analyse(self, *arguments: str | Path) -> Cost:
         command = [self.options.tool, f"-j{self.options.jobs}", *arguments]

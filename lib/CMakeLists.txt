@@ -29,9 +29,9 @@ cmem_add_library(Build
 
 cmem_add_library(Frontend
   SOURCES Arguments.cpp Completeness.cpp Dialect.cpp Entries.cpp Fate.cpp FileSystems.cpp
-          HostUses.cpp HostValues.cpp Launches.cpp Lowering.cpp Parse.cpp Places.cpp
-          Repairs.cpp Scan.cpp Session.cpp SourceWatch.cpp Summarize.cpp Trace.cpp UseGraph.cpp
-          VariableOrder.cpp Variables.cpp
+          HostUses.cpp HostValues.cpp HostVariables.cpp KnownValue.cpp Launches.cpp
+          Lowering.cpp Parse.cpp Places.cpp Repairs.cpp Scan.cpp Session.cpp SourceWatch.cpp
+          Summarize.cpp Trace.cpp UseGraph.cpp VariableOrder.cpp Variables.cpp
   USES Build Lanes
   PRECOMPILE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h>
              <clang/AST/ExprCXX.h> <clang/Lex/Preprocessor.h>)

@@ -1,4 +1,3 @@
-# ruff: noqa: F821
 # mypy: ignore-errors
 """The lit configuration. RUN lines are bash, with pipefail; lit itself defines `config`."""
 
@@ -33,7 +32,7 @@ def find(program):
     return shutil.which(program, path=config.environment["PATH"])
 
 
-optional = ["nvcc", "bear", "make", "ninja", "chromium", "jsonschema"]
+optional = ["nvcc", "bear", "make", "ninja", "chromium"]
 config.available_features.update(filter(find, optional))
 
 for name, value in {

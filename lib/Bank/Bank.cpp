@@ -203,7 +203,7 @@ std::vector<const Bank *> Banks::real() const {
 std::string bankName(const Bank &B, const Codebase &Code) {
   if (!B.Link)
     return displayPath(Code.Units[B.Units.front()].File);
-  return B.Link->Name == UnnamedLink ? B.Link->Name : "link " + B.Link->Name;
+  return (B.Link->Name == UnnamedLink ? "the " : "link ") + B.Link->Name;
 }
 
 std::vector<Occupant> occupantsOf(const Layout &L) {

@@ -115,7 +115,7 @@ void HostUseFinder::addSymbolCall(const CallExpr *Call, SymbolCall Result,
     std::optional<uint64_t> Found;
     for (const auto &Option :
          Values.evaluate(argumentNamed(Call, Name), {Within})) {
-      std::optional<int64_t> N = HostValues::numberAt(Option);
+      std::optional<int64_t> N = known::numberAt(Option);
       if (!N)
         return std::nullopt;
       Found = std::min<uint64_t>(*N, Found.value_or(*N));

@@ -15,22 +15,17 @@
 #define CMEM_LIB_FRONTEND_HOSTVALUES_H
 
 #include "Fate.h"
+#include "KnownValue.h"
 #include "ParsedUnit.h"
 #include "clang/Analysis/CFG.h"
 #include <deque>
 #include <map>
-#include <variant>
 
 namespace cmem {
 
 class HostValues {
 public:
-  /// A number, or the mention of a function.
-  using Scalar = std::variant<int64_t, const clang::Expr *>;
-  /// The scalars of an object that are known, by offset.
-  using Value = std::map<int64_t, Scalar>;
-  /// Never empty.
-  using Options = SmallVector<Value, 1>;
+  using Options = known::Options;
 
   /// A function, and the call that runs it if that is known.
   struct Frame {
@@ -47,8 +42,6 @@ public:
   /// A pointer or a reference has the value of what it refers to.
   Options evaluate(const clang::Expr *E, const Frame &In);
 
-  static std::optional<int64_t> numberAt(const Value &V, int64_t Offset = 0);
-
 private:
   struct Mention {
     const clang::Expr *E;
@@ -56,12 +49,14 @@ private:
   };
   using Writes = llvm::DenseMap<const clang::Stmt *, Fate>;
 
+  /// Past this, a value is unknown.
+  static constexpr unsigned MaxSteps = 2000;
+
+  static ArrayRef<const clang::Expr *> argumentsOf(const clang::CallExpr *Call);
   ArrayRef<Mention> mentionsOf(const clang::ValueDecl *D);
   Options compute(const clang::Expr *E, const Frame &In);
   Options evaluateCall(const clang::CallExpr *Call, const Frame &In);
   Options construct(const clang::CXXConstructExpr *Construct, const Frame &In);
-  Options arithmetic(clang::BinaryOperatorKind Op, const Options &Left,
-                     const clang::Expr *Right, const Frame &In);
   Options initialValue(const clang::VarDecl *V, const Frame &In);
   /// The value just before \p At, or at the function's end if that is null.
   Options variableAt(const clang::VarDecl *V, const clang::Stmt *At,

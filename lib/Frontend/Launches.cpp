@@ -96,8 +96,8 @@ void LaunchFinder::add(const ValueDecl *Kernel, LaunchShape Shape) {
 void LaunchFinder::resolve(const CallExpr *Call, const LaunchSyntax &Syntax,
                            const HostValues::Frame &In) {
   auto Only = [&](const Expr *E) -> std::optional<int64_t> {
-    HostValues::Options Options = Values.evaluate(E, In);
-    return Options.size() == 1 ? HostValues::numberAt(Options.front())
+    known::Options Options = Values.evaluate(E, In);
+    return Options.size() == 1 ? known::numberAt(Options.front())
                                : std::nullopt;
   };
   auto Extent = [](std::optional<int64_t> N, int64_t Most) -> unsigned {
@@ -111,18 +111,18 @@ void LaunchFinder::resolve(const CallExpr *Call, const LaunchSyntax &Syntax,
     Shape.Arguments.push_back(Argument->getType()->isIntegralOrEnumerationType()
                                   ? Only(Argument)
                                   : std::nullopt);
-  HostValues::Options Blocks = Values.evaluate(Syntax.Block, In);
-  for (const HostValues::Value &Pointer : Values.evaluate(Syntax.Kernel, In)) {
+  known::Options Blocks = Values.evaluate(Syntax.Block, In);
+  for (const known::Value &Pointer : Values.evaluate(Syntax.Kernel, In)) {
     const auto *Mention =
         Pointer.empty() ? nullptr
                         : std::get_if<const Expr *>(&Pointer.begin()->second);
     if (!Mention || !isKernel(namedBy(*Mention)))
       continue;
     Resolved.insert(*Mention);
-    for (const HostValues::Value &Block : Blocks) {
+    for (const known::Value &Block : Blocks) {
       int64_t Offset = Syntax.BlockOffset - 4, Threads = 1;
       for (unsigned *Axis : {&Shape.BlockX, &Shape.BlockY, &Shape.BlockZ}) {
-        *Axis = Extent(HostValues::numberAt(Block, Offset += 4), MaxThreads);
+        *Axis = Extent(known::numberAt(Block, Offset += 4), MaxThreads);
         Threads *= std::max(*Axis, 1U);
       }
       if (Threads <= MaxThreads)

@@ -33,9 +33,16 @@ def key(program: Program) -> str:
     return f"{program.seed}-{zlib.crc32(json.dumps([program.flags, program.files]).encode()):08x}"
 
 
+def measure_one(program: Program) -> dict[str, Bank]:
+    try:
+        return nvcc_banks.measure(program)
+    except nvcc_banks.CompilerFaultError:
+        return {}
+
+
 def measure(programs: list[Program]) -> Measurements:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return dict(zip(map(key, programs), pool.map(nvcc_banks.measure, programs), strict=True))
+        return dict(zip(map(key, programs), pool.map(measure_one, programs), strict=True))
 
 
 def write(programs: list[Program], root: Path) -> None:
@@ -85,6 +92,9 @@ def compare(programs: list[Program], measured: Measurements, tool: list[str]) ->
     grades: Counter[str] = Counter()
     faults = []
     for program in programs:
+        if not measured[key(program)]:
+            grades["programs on which nvcc itself fails"] += 1
+            continue
         results = []
         for name, actual in measured[key(program)].items():
             reported = banks[f"{program.seed}/{name}"]

@@ -14,6 +14,10 @@ REFUSAL = re.compile(r"too much global constant data \(0x([0-9a-f]+) bytes")
 CRASH = re.compile(r"Floating point exception|Segmentation fault|Internal error")
 
 
+class CompilerFaultError(Exception):
+    """nvcc's front end fails on valid code, as on some initialised unions."""
+
+
 class Bank(TypedDict):
     # None if nvlink crashed.
     bytes: int | None
@@ -45,6 +49,8 @@ def build(program: Program, arguments: list[str], directory: Path, cubins: str) 
         return {"bytes": int(refusal[1], 16), "fits": False}
     if "-dlink" in arguments and CRASH.search(done.stderr):
         return {"bytes": None, "fits": False}
+    if "Broken module found" in done.stderr:
+        raise CompilerFaultError
     raise RuntimeError(f"seed {program.seed}: {' '.join(command)}\n{done.stderr}")
 
 
