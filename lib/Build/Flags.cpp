@@ -94,11 +94,11 @@ public:
     Result.Mode.Rules = Rules;
   }
   /// \p ForHost is set for what nvcc hands to the host compiler.
-  Error read(ArrayRef<std::string> Arguments, bool ForHost);
+  Error read(ArrayRef<std::string> Unexpanded, bool ForHost);
   Flags finish();
 
 private:
-  void readSwitch(StringRef Name, bool ForHost);
+  void readSwitch(StringRef Flag, bool ForHost);
   Error readValue(const ValueOption &Option, StringRef Value, bool ForHost);
   void addPath(StringRef Option, StringRef Path);
   Error addTarget(StringRef Name, bool IsAssembled);

@@ -206,7 +206,7 @@ void Analyzer::parse(const Project &P, std::vector<UnitRecord> &Records,
   SmallString<128> Preludes;
   scope_exit Cleanup([&] {
     if (!Preludes.empty())
-      sys::fs::remove_directories(Preludes);
+      consumeError(errorCodeToError(sys::fs::remove_directories(Preludes)));
   });
   S.Prepare = [&](ArrayRef<size_t> Tasks) {
     if (sys::fs::createUniqueDirectory("cmem-tidy", Preludes))
@@ -271,10 +271,10 @@ void Analyzer::analyzeReads(Codebase &Code) {
   for (const ReadJob &Job : Jobs)
     S.Keys.push_back("reads " + digest(serialize(Job.parts(Code))));
   // The reads go in by job, not as the workers finish.
-  std::vector<std::optional<Expected<std::vector<LaneRead>>>> Results(
+  std::vector<std::optional<Expected<std::vector<KernelReads>>>> Results(
       Jobs.size());
   S.Work = [&](size_t Task, Session &) {
-    Expected<std::vector<LaneRead>> Reads =
+    Expected<std::vector<KernelReads>> Reads =
         cmem::analyzeReads(Jobs[Task].parts(Code));
     return Reads ? serialize(*Reads) : "!" + toString(Reads.takeError());
   };
@@ -282,7 +282,7 @@ void Analyzer::analyzeReads(Codebase &Code) {
     if (Result && StringRef(Result->Value).starts_with("!"))
       Results[Task].emplace(makeError(Result->Value.substr(1)));
     else
-      Results[Task].emplace(valueOf<std::vector<LaneRead>>(Result));
+      Results[Task].emplace(valueOf<std::vector<KernelReads>>(Result));
   };
   run(S);
   for (auto [Job, Result] : zip(Jobs, Results))

@@ -47,7 +47,7 @@ std::optional<int64_t> constantOf(const clang::Expr *E,
                                   const clang::ASTContext &AST);
 
 /// Nothing for a bit-field, or a field of a broken class.
-std::optional<int64_t> offsetOf(const clang::ValueDecl *Field,
+std::optional<int64_t> offsetOf(const clang::ValueDecl *Member,
                                 const clang::ASTContext &AST);
 
 } // namespace cmem

@@ -20,7 +20,7 @@ public:
   DialectFileSystem();
 
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
-  openFileForRead(const Twine &Path) override;
+  openFileForRead(const Twine &Name) override;
 
   void addToolkit(StringRef Root);
   /// Of the bytes that were on disk when \p Path was read.

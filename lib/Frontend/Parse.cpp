@@ -74,6 +74,7 @@ class SummaryAction : public ASTFrontendAction {
 public:
   explicit SummaryAction(Attempt &A) : A(A) {}
 
+protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
     A.Watch.attach(Compiler.getPreprocessor(),

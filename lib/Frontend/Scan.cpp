@@ -154,9 +154,8 @@ void Scanner::dividePasses(const std::string &NewestDecisions) {
     absorb(T);
     return T.Decisions;
   };
-  std::vector<std::string> Decisions;
-  for (const Target &For : U.Command.Targets)
-    Decisions.push_back(DecisionsFor(&For));
+  auto Decisions = llvm::map_to_vector(
+      U.Command.Targets, [&](const Target &For) { return DecisionsFor(&For); });
   Result.HostDiffers = DecisionsFor(nullptr) != NewestDecisions ||
                        All.TestsSide || All.ComputesWithArchitecture;
   std::vector<StringRef> Kinds;

@@ -162,6 +162,7 @@ public:
   TraceAction(Session::Impl &Shared, Trace &Result)
       : Shared(Shared), Result(Result) {}
 
+protected:
   bool BeginSourceFileAction(CompilerInstance &CI) override {
     CI.getPreprocessor().setDependencyDirectivesGetter(
         Directives.emplace(Shared, CI.getPreprocessor()));

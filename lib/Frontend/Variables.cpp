@@ -29,7 +29,7 @@ public:
   std::vector<Variable> describeAll();
 
 private:
-  Variable describe(const VarDecl *V);
+  Variable describe(const VarDecl *First);
   Declaration describeDeclaration(const VarDecl *V);
   uint64_t alignmentOf(const VarDecl *V);
   void noteUses(const ValueDecl *D);

@@ -137,8 +137,9 @@ Interpreter::invokeGeneral(const Function &F, const CallBase &Call,
   return Result;
 }
 
-std::optional<Interpreter::Arrival>
-Interpreter::invoke(const Function &F, const CallBase &Call, Arrival Entry) {
+std::optional<Interpreter::Arrival> Interpreter::invoke(const Function &F,
+                                                        const CallBase &Call,
+                                                        const Arrival &Entry) {
   Callee &Known = Callees[&F];
   if (Known.Activations)
     return invokeRecursive(F, Call, Entry);

@@ -176,7 +176,8 @@ private:
   // Calls.cpp
   ValueRef call(const llvm::CallBase &Call);
   std::optional<Arrival> invoke(const llvm::Function &F,
-                                const llvm::CallBase &Call, Arrival Entry);
+                                const llvm::CallBase &Call,
+                                const Arrival &Entry);
   std::optional<Arrival> invokeGeneral(const llvm::Function &F,
                                        const llvm::CallBase &Call,
                                        const Arrival &Entry);

@@ -6,6 +6,7 @@
 
 #include "Objects.h"
 #include "cmem/Lanes/Slice.h"
+#include "llvm/IR/DataLayout.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/Instructions.h"

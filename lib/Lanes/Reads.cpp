@@ -27,11 +27,10 @@ class RootAnalysis {
 public:
   RootAnalysis(Program &P, const Function &Root,
                DenseSet<const Function *> &Invoked);
-  void addLaunch(const LaunchShape &Shape);
-  /// \p Twin is the root, or has its fingerprint.
-  void appendTo(std::vector<LaneRead> &Reads, const Function &Twin);
+  std::vector<LaneRead> run(ArrayRef<const LaunchShape *> Launches);
 
 private:
+  void addLaunch(const LaunchShape &Shape);
   Observations observe(const LaunchShape &Shape, bool UnseenDiffers);
   void giveUp(Observations &Seen);
   void keepWorst(const Site &Where, const LaneRead &Read);
@@ -195,11 +194,15 @@ void RootAnalysis::addLaunch(const LaunchShape &Shape) {
       Suppose(Narrow, /*UnseenDiffers=*/false, Verdict::LaunchDependent);
 }
 
-void RootAnalysis::appendTo(std::vector<LaneRead> &Reads,
-                            const Function &Twin) {
+std::vector<LaneRead>
+RootAnalysis::run(ArrayRef<const LaunchShape *> Launches) {
+  for (const LaunchShape *Shape : Launches)
+    addLaunch(*Shape);
+  if (Launches.empty())
+    addLaunch({});
+  std::vector<LaneRead> Reads;
   for (auto [Where, Read] : Worst) {
-    Read.Kernel = Twin.getFnAttribute(marks::Root).getValueAsString();
-    Read.SymbolPart = Read.KernelPart = Program::partOf(Twin);
+    Read.SymbolPart = Program::partOf(Root);
     const Value *Definition = P.objects()[Where.Variable].Definition;
     if (const auto *Variable = dyn_cast_or_null<GlobalVariable>(Definition)) {
       Read.Symbol = Variable->getAttribute(marks::Variable).getValueAsString();
@@ -215,9 +218,10 @@ void RootAnalysis::appendTo(std::vector<LaneRead> &Reads,
     }
     Reads.push_back(std::move(Read));
   }
+  return Reads;
 }
 
-Expected<std::vector<LaneRead>> analyzeReads(ArrayRef<ProgramPart> Parts) {
+Expected<std::vector<KernelReads>> analyzeReads(ArrayRef<ProgramPart> Parts) {
   LLVMContext Context;
   Expected<std::unique_ptr<Program>> Linked = Program::link(Parts, Context);
   if (!Linked)
@@ -233,10 +237,11 @@ Expected<std::vector<LaneRead>> analyzeReads(ArrayRef<ProgramPart> Parts) {
           }))
         Known.push_back(&Each.Shape);
 
-  std::vector<LaneRead> Reads;
+  std::vector<KernelReads> Groups;
   DenseSet<const Function *> Invoked;
   Fingerprints Likeness;
-  std::map<size_t, RootAnalysis> Done;
+  std::map<size_t, size_t> GroupOfCode;
+  StringMap<size_t> GroupOfResult;
   // Other roots come second: they count only if no kernel gives them arguments.
   for (bool Kernels : {true, false}) {
     for (const Function &F : P.module()) {
@@ -249,23 +254,27 @@ Expected<std::vector<LaneRead>> analyzeReads(ArrayRef<ProgramPart> Parts) {
                                 Call->getFunction() != &F;
                        })))
         continue;
-      const auto &Launches =
-          Shapes[Program::partOf(F)]
-                [F.getFnAttribute(marks::Root).getValueAsString()];
-      // The instantiations of a template often have one slice.
-      hash_code Key = Likeness.of(F);
+      unsigned Part = Program::partOf(F);
+      StringRef Symbol = F.getFnAttribute(marks::Root).getValueAsString();
+      const auto &Launches = Shapes[Part][Symbol];
+      // The instantiations of a template often have one slice, and more
+      // often one result.
+      hash_code Key = hash_combine(Part, Likeness.of(F));
       for (const LaunchShape *Shape : Launches)
         Key = hash_combine(Key, serialize(*Shape));
-      auto [Analysis, IsNew] = Done.try_emplace(Key, P, F, Invoked);
-      for (const LaunchShape *Shape :
-           IsNew ? ArrayRef(Launches) : ArrayRef<const LaunchShape *>())
-        Analysis->second.addLaunch(*Shape);
-      if (IsNew && Launches.empty())
-        Analysis->second.addLaunch({});
-      Analysis->second.appendTo(Reads, F);
+      auto [Group, IsNew] = GroupOfCode.try_emplace(Key);
+      if (IsNew) {
+        KernelReads Found{{}, Part, RootAnalysis(P, F, Invoked).run(Launches)};
+        Group->second =
+            GroupOfResult.try_emplace(serialize(Found), Groups.size())
+                .first->second;
+        if (Group->second == Groups.size())
+          Groups.push_back(std::move(Found));
+      }
+      Groups[Group->second].Kernels.push_back(Symbol.str());
     }
   }
-  return Reads;
+  return Groups;
 }
 
 } // namespace cmem

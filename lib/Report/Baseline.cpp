@@ -185,7 +185,7 @@ void Comparer::matchBanks(ArrayRef<BaselineFile::Size> Old,
   std::map<std::string, Sizes> Kept, Gone;
   for (const BaselineFile::Size &S : Old)
     (Now.count(S.Bank) ? Kept : Gone)[S.Bank][S.Symbol] = S.Bytes;
-  for (auto [Name, B] : Now) {
+  for (const auto &[Name, B] : Now) {
     // A renamed bank is the one that is gone and has most of its variables.
     Sizes Own = sizesOf(*B);
     auto Shared = [&](const auto &Other) {
@@ -214,8 +214,8 @@ Error writeBaseline(const Report &R, StringRef Path) {
   for (const Finding &F : R.Findings)
     if (!F.IsOverflow)
       File.Findings.push_back(Terms.entryOf(F));
-  for (auto [Name, B] : Terms.banks())
-    for (auto [Symbol, Bytes] : sizesOf(*B))
+  for (const auto &[Name, B] : Terms.banks())
+    for (const auto &[Symbol, Bytes] : sizesOf(*B))
       if (Bytes)
         File.Sizes.push_back({Name, Symbol, uint64_t(Bytes)});
   for (unsigned Unit : R.incompleteUnits())

@@ -149,6 +149,7 @@ std::vector<std::string> caveats(const Report &R) {
       Unknown.insert(Each.Where);
 
   std::vector<std::string> Lines;
+  Lines.reserve(Code.Build.Assumptions.size());
   for (const std::string &Assumption : Code.Build.Assumptions)
     Lines.push_back("Assumed: " + Assumption);
   size_t Most = R.Verbosity == Detail::Verbose ? SIZE_MAX : 3;

@@ -20,7 +20,7 @@ std::vector<ProgramPart> ReadJob::parts(const Codebase &Code) const {
 }
 
 void ReadJob::finish(Codebase &Code,
-                     Expected<std::vector<LaneRead>> Reads) const {
+                     Expected<std::vector<KernelReads>> Reads) const {
   if (!Reads) {
     std::string Reason = toString(Reads.takeError());
     for (PassRef At : Passes)
@@ -28,8 +28,11 @@ void ReadJob::finish(Codebase &Code,
                                   "its reads were not analysed: " + Reason);
     return;
   }
-  for (const LaneRead &R : *Reads)
-    Code.Reads.push_back({R, Passes[R.KernelPart], Passes[R.SymbolPart]});
+  for (const KernelReads &Alike : *Reads)
+    for (const std::string &Kernel : Alike.Kernels)
+      for (const LaneRead &R : Alike.Reads)
+        Code.Reads.push_back(
+            {R, Kernel, Passes[Alike.Part], Passes[R.SymbolPart]});
 }
 
 /// Divides the passes of one link into groups with no call between them.

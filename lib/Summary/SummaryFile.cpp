@@ -103,7 +103,7 @@ static Expected<SummaryFile> readSummary(StringRef Path) {
 
 static Error checkFresh(const SummaryFile &Summary, StringRef Path,
                         StringMap<std::string> &Digests) {
-  std::vector<const UnitSummary *> All;
+  SmallVector<const UnitSummary *> All;
   for (const UnitRecord &U : Summary.Units)
     All.push_back(&U.Scan.Outline);
   append_range(All, make_pointer_range(Summary.HostFiles));

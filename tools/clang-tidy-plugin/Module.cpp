@@ -40,7 +40,6 @@ private:
   void report(const Finding &F);
 
   std::string Name;
-  ClangTidyContext &Context;
   CheckOptions Configured;
   std::vector<std::string> BadOptions;
   std::shared_ptr<UnitAnalysis> Unit;
@@ -60,7 +59,7 @@ public:
 } // namespace
 
 Adapter::Adapter(StringRef Name, ClangTidyContext *Context)
-    : ClangTidyCheck(Name, Context), Name(Name), Context(*Context) {
+    : ClangTidyCheck(Name, Context), Name(Name) {
   for (const CheckInfo &Check : allChecks())
     if (Check.IsPerUnit && Context->isCheckEnabled(Check.Name))
       Configured.Enabled.insert(Check.Name);

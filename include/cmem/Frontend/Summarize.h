@@ -42,7 +42,7 @@ struct SourceWatch {
   };
 
   /// Starts to record. \p OnToken sees every token that the parser gets.
-  void attach(clang::Preprocessor &PP,
+  void attach(clang::Preprocessor &Target,
               std::function<void(const clang::Token &)> OnToken = nullptr);
 
   clang::Preprocessor *PP = nullptr;

@@ -98,8 +98,6 @@ struct LaneRead {
   std::string Symbol;
   unsigned SymbolPart = 0;
   bool IsParameter = false;
-  std::string Kernel;
-  unsigned KernelPart = 0;
 
   Verdict Result = Verdict::Uniform;
   unsigned Ways = 1;
@@ -124,8 +122,7 @@ struct LaneRead {
     Field("symbol", Symbol);
     Field("symbolPart", SymbolPart);
     Field("isParameter", IsParameter);
-    Field("kernel", Kernel);
-    Field("kernelPart", KernelPart);
+
     Field("verdict", Result);
     Field("ways", Ways);
     Field("source", Source);
@@ -138,8 +135,21 @@ struct LaneRead {
   }
 };
 
+/// Kernels of one part that read alike, as a template's instantiations may.
+struct KernelReads {
+  std::vector<std::string> Kernels;
+  unsigned Part = 0;
+  std::vector<LaneRead> Reads;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("kernels", Kernels);
+    Field("part", Part);
+    Field("reads", Reads);
+  }
+};
+
 /// \p Parts are one unit, or the units of one device link.
-Expected<std::vector<LaneRead>> analyzeReads(ArrayRef<ProgramPart> Parts);
+Expected<std::vector<KernelReads>> analyzeReads(ArrayRef<ProgramPart> Parts);
 
 } // namespace cmem
 

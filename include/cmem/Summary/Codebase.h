@@ -29,6 +29,7 @@ struct PassRef {
 };
 
 struct Read : LaneRead {
+  std::string Kernel;
   PassRef KernelIn, VariableIn;
 };
 

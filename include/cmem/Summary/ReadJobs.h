@@ -20,7 +20,7 @@ struct ReadJob {
   /// The input of analyzeReads.
   std::vector<ProgramPart> parts(const Codebase &Code) const;
   /// Adds its output to \p Code. An error leaves the job's units partial.
-  void finish(Codebase &Code, Expected<std::vector<LaneRead>> Reads) const;
+  void finish(Codebase &Code, Expected<std::vector<KernelReads>> Reads) const;
 };
 
 std::vector<ReadJob> planReadJobs(const Codebase &Code);
