@@ -159,7 +159,7 @@ void HostUseFinder::followInto(const Fate &F, const ValueDecl *Owner, Trail T) {
       !Unit.Graph[Owner].D)
     return add(HostUse::Escape, T);
   SmallVector<const Expr *> Mentions;
-  for (const Expr *Mention : Unit.Graph[Owner].Mentions)
+  for (const Expr *Mention : Unit.Graph.withParents(Owner).Mentions)
     if (namedBy(Mention) == Receiver)
       Mentions.push_back(Mention);
   // A pointer that changes may point elsewhere when it is used.
@@ -228,10 +228,11 @@ void HostUseFinder::follow(const Expr *Mention, Handle Held, const Trail &T) {
     if (const auto *Member = dyn_cast_or_null<MemberExpr>(F.User))
       if (const auto *Method = dyn_cast<CXXMethodDecl>(namedBy(Member));
           Method && Method->isConst() &&
-          llvm::any_of(Unit.Graph[Method].Mentions, [&](const Expr *E) {
-            return isa<FieldDecl>(namedBy(E)) &&
-                   fateOf(E, {}, Unit.Graph, AST).What == Fate::Load;
-          }))
+          llvm::any_of(
+              Unit.Graph.withParents(Method).Mentions, [&](const Expr *E) {
+                return isa<FieldDecl>(namedBy(E)) &&
+                       fateOf(E, {}, Unit.Graph, AST).What == Fate::Load;
+              }))
         return add(HostUse::Read, T);
     return add(HostUse::Escape, T);
   }

@@ -77,6 +77,7 @@ std::optional<HostValues::Writes> HostValues::writesOf(const ValueDecl *D) {
   if (D->getType().getNonReferenceType().isConstant(AST))
     return Result;
   for (const Mention &M : mentionsOf(D)) {
+    Unit.Graph.withParents(M.Within);
     Fate F = fateOf(M.E, {}, Unit.Graph, AST);
     QualType Last = F.Last->getType();
     if (F.Held.What == Handle::Pointer)

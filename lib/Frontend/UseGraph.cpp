@@ -8,6 +8,8 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -135,7 +137,10 @@ void UseGraph::collect(const Stmt *S, const Stmt *Parent, bool IsEvaluated,
                        Definition &Into) {
   if (!S)
     return;
-  Parents[S] = Parent;
+  llvm::scope_exit KeepParent([&, Before = Into.Uses.size()] {
+    if (KeepsAllParents || Into.Uses.size() > Before)
+      Parents[S] = Parent;
+  });
   auto UseImplicitly = [&](const FunctionDecl *F) {
     if (F)
       Into.Uses.push_back({canonical(F), nullptr, IsEvaluated});
@@ -227,21 +232,32 @@ void UseGraph::collectFunction(const FunctionDecl *F, Definition &Into) {
   collect(F->getBody(), nullptr, true, Into);
 }
 
-const Definition &UseGraph::operator[](const ValueDecl *D) {
-  std::unique_ptr<Definition> &Slot = Nodes[canonical(D)];
-  if (Slot)
-    return *Slot;
-  Slot = std::make_unique<Definition>();
-  Definition &Node = *Slot;
+void UseGraph::collectDefinition(const ValueDecl *D, Definition &Into) {
   const FunctionDecl *Defined = nullptr;
   if (const auto *F = dyn_cast<FunctionDecl>(D); F && F->hasBody(Defined)) {
-    Node.D = Defined;
-    collectFunction(Defined, Node);
+    Into.D = Defined;
+    collectFunction(Defined, Into);
   } else if (const auto *V = dyn_cast<VarDecl>(D); V && V->getDefinition()) {
-    Node.D = V->getDefinition();
-    collect(V->getAnyInitializer(), nullptr, true, Node);
+    Into.D = V->getDefinition();
+    collect(V->getAnyInitializer(), nullptr, true, Into);
   }
-  Node.HasErrors |= D->isInvalidDecl() || (Node.D && Node.D->isInvalidDecl());
+  Into.HasErrors |= D->isInvalidDecl() || (Into.D && Into.D->isInvalidDecl());
+}
+
+const Definition &UseGraph::operator[](const ValueDecl *D) {
+  std::unique_ptr<Definition> &Slot = Nodes[canonical(D)];
+  if (!Slot)
+    collectDefinition(D, *(Slot = std::make_unique<Definition>()));
+  return *Slot;
+}
+
+const Definition &UseGraph::withParents(const ValueDecl *D) {
+  const Definition &Node = (*this)[D];
+  if (HaveParents.insert(&Node).second) {
+    llvm::SaveAndRestore KeepAll(KeepsAllParents, true);
+    Definition Again;
+    collectDefinition(D, Again);
+  }
   return Node;
 }
 

@@ -73,6 +73,9 @@ public:
   /// The device functions that a call through a pointer can reach.
   const DeclSet &indirectTargets();
 
+  /// As operator[], and parentOf then knows all that is inside \p D.
+  const Definition &withParents(const clang::ValueDecl *D);
+  /// Known at first only on the way up from a Use, to save memory.
   const clang::Stmt *parentOf(const clang::Stmt *S) const {
     return Parents.lookup(S);
   }
@@ -85,6 +88,7 @@ private:
   void collect(const clang::Stmt *S, const clang::Stmt *Parent,
                bool IsEvaluated, Definition &Into);
   void collectFunction(const clang::FunctionDecl *F, Definition &Into);
+  void collectDefinition(const clang::ValueDecl *D, Definition &Into);
 
   clang::ASTContext &AST;
   Places &Where;
@@ -94,6 +98,8 @@ private:
   llvm::DenseSet<const clang::Decl *> Walked;
   llvm::DenseMap<const clang::ValueDecl *, std::unique_ptr<Definition>> Nodes;
   llvm::DenseMap<const clang::Stmt *, const clang::Stmt *> Parents;
+  llvm::DenseSet<const Definition *> HaveParents;
+  bool KeepsAllParents = false;
 };
 
 /// What a DeclRefExpr or a MemberExpr names.

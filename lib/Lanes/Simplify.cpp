@@ -7,7 +7,6 @@
 #include "Simplify.h"
 #include "InlinePtx.h"
 #include "Limits.h"
-#include "cmem/Lanes/Slice.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/CallGraph.h"
@@ -169,13 +168,9 @@ void simplify(Module &M) {
       constexpr unsigned Trivial = 8;
       if (!Size || (Size > Trivial && Added > MaxInliningCaller))
         continue;
-      Function *Callee = Call->getCalledFunction();
       InlineFunctionInfo Info;
       if (InlineFunction(*Call, Info).isSuccess())
         Added += Size;
-      // A large unit needs the memory for the callers that follow.
-      if (Callee->use_empty() && !Callee->hasFnAttribute(marks::Root))
-        Callee->deleteBody();
     }
     tidyBlocks(*F);
     Passes.run(SROAPass(SROAOptions::PreserveCFG), *F);
