@@ -31,8 +31,7 @@ conda_install() {
   local directory=$1 manager
   shift
   [[ -e $directory/.complete ]] && return
-  manager=$(type -P micromamba mamba conda | head -n 1)
-  [[ $manager ]] || return 1
+  manager=$(type -P micromamba || type -P mamba || type -P conda) || return 1
   say "about to install from conda-forge, into $directory: $*"
   rm -rf "$directory"
   "$manager" create -q -y -p "$directory" --override-channels -c conda-forge "$@" &&
