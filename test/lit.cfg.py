@@ -61,3 +61,6 @@ config.substitutions += [
     ("%rows", shlex.join([config.python, str(tests / "Inputs/rows.py")])),
     ("%database", shlex.join([config.python, str(tests / "Inputs/database.py")])),
 ]
+
+# lit leaves its own paths bare, and `rm -rf %t` must survive a space in the checkout's path.
+config.substitutions += [(rf"{name}\b", f"'{name}'") for name in ("%s", "%S", "%t")]
