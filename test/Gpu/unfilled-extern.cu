@@ -4,7 +4,7 @@
 
 #include "Inputs/Expect.cuh"
 
-// CHECK: :[[@LINE+1]]:{{.*}} warning: nothing fills the copy of 'Table' in {{[^ ]*}}unfilled-extern.cu, so kernels there read zeros [cmem-unfilled]
+// CHECK: :[[@LINE+1]]:{{.*}} warning: nothing fills the copy of 'Table' in {{.*}}unfilled-extern.cu, so kernels there read zeros [cmem-unfilled]
 extern __constant__ int Table[4];
 int uploadElsewhere();
 

@@ -4,7 +4,7 @@
 
 #include "Inputs/Expect.cuh"
 
-// CHECK: Table.cuh:1:{{.*}} warning: nothing fills the copy of 'Table' in {{[^ ]*}}unfilled-header-copy.cu, so kernels there read zeros [cmem-unfilled]
+// CHECK: Table.cuh:1:{{.*}} warning: nothing fills the copy of 'Table' in {{.*}}unfilled-header-copy.cu, so kernels there read zeros [cmem-unfilled]
 #include "Inputs/Table.cuh"
 
 __global__ void peek(int *Result, int Index) { *Result = Table[Index]; }
