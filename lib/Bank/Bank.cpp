@@ -86,13 +86,15 @@ void BankBuilder::gather(PassRef At, const Target &For,
       continue;
     auto Read = Sources.find(&V);
     bool IsRead = Read != Sources.end();
-    if (V.InBank == Presence::Present ||
-        (IsRead && Read->second == AddressSource::RunTime)) {
+    bool MayUnroll = IsRead && Read->second == AddressSource::Counters;
+    if (V.InBank == Presence::Maybe ||
+        (MayUnroll && V.InBank != Presence::Present)) {
+      Slots.push_back({At, &V, 0, /*IsCertain=*/false});
+      Doubtful.push_back(&V);
+    } else if (V.InBank != Presence::IfRead ||
+               (IsRead && Read->second == AddressSource::RunTime)) {
       Slots.push_back({At, &V});
     } else if (!IsRead) {
-      Doubtful.push_back(&V);
-    } else if (Read->second == AddressSource::Counters) {
-      Slots.push_back({At, &V, 0, /*IsCertain=*/false});
       Doubtful.push_back(&V);
     }
   }

@@ -225,8 +225,8 @@ Error FlagReader::readValue(const ValueOption &Option, StringRef Value,
   case Action::FastCompile:
     Result.Mode.Sorted |= Value != "0";
     Result.Mode.Haste = Value == "0"     ? FastCompile::Off
-                        : Value == "mid" ? FastCompile::Some
-                                         : FastCompile::Most;
+                        : Value == "max" ? FastCompile::Most
+                                         : FastCompile::Some;
     break;
   case Action::DefaultStream:
     if (Value == "per-thread")

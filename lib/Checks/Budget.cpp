@@ -48,11 +48,11 @@ static void explainOutcome(Finding &F, const Bank &B, const Codebase &Code) {
   if (B.Fatal)
     F.Notes.push_back(
         {B.Fatal->Where,
-         "nvlink will name no size: it crashes with " +
-             std::string(B.IsFatalLive ? "'Floating point exception' on the "
-                                         "static or inline variable "
-                                       : "'Segmentation fault' or an internal "
-                                         "error on the unused pointer ") +
+         (B.IsFatalLive
+              ? "nvlink will name no size: it crashes with 'Floating point "
+                "exception' on the static or inline variable "
+              : "nvlink is likely to crash, with 'Segmentation fault' or an "
+                "internal error, on the unused pointer ") +
              quote(B.Fatal->Name)});
   if (B.Second && B.Second->Bytes != B.First.Bytes)
     F.Notes.push_back(

@@ -113,11 +113,17 @@ Linkage ParsedUnit::linkageOf(const ValueDecl *D) const {
                ? Linkage::Weak
                : Linkage::Local;
   }
-  if (!V->isExternallyVisible())
+  // Clang exports an explicit specialisation of a static template; nvcc does
+  // not.
+  const auto *Special = dyn_cast<VarTemplateSpecializationDecl>(V);
+  if (!V->isExternallyVisible() || (Special && Mode.Rules == Compiler::Nvcc &&
+                                    !Special->isStaticDataMember() &&
+                                    Special->getSpecializedTemplate()
+                                            ->getTemplatedDecl()
+                                            ->getStorageClass() == SC_Static))
     return Linkage::Local;
-  bool IsInstantiated =
-      isa<VarTemplateSpecializationDecl>(V) &&
-      V->getTemplateSpecializationKind() != TSK_ExplicitSpecialization;
+  bool IsInstantiated = Special && V->getTemplateSpecializationKind() !=
+                                       TSK_ExplicitSpecialization;
   return V->isInline() || IsInstantiated ||
                  isTemplateInstantiation(V->getTemplateSpecializationKind())
              ? Linkage::Weak

@@ -248,20 +248,19 @@ DeclSet Orderer::run() {
       return Unit.linkageOf(D) != Linkage::Local;
     });
   DeclSet Started, Result;
-  // nvcc declares at the very front what an initialiser names too early.
+  // nvcc declares at the very front what an initialiser names too early. A
+  // local variable cannot be declared, so it is defined just before.
   DeclSet Passed;
   for (const ValueDecl *D :
        IsNvcc ? ArrayRef(Order) : ArrayRef<const ValueDecl *>()) {
     Passed.insert(D);
     for (const ValueDecl *Pointee : pointeesOf(D))
-      if (Unit.isConstant(Pointee) && !Passed.contains(Pointee))
+      if (Unit.isConstant(Pointee) && !Passed.contains(Pointee) &&
+          Unit.linkageOf(Pointee) != Linkage::Local)
         Result.insert(Pointee);
   }
   for (const ValueDecl *D : Order)
-    if (!IsNvcc)
-      emit(D, Started, Result);
-    else if (Unit.isConstant(D))
-      Result.insert(D);
+    emit(D, Started, Result);
   return Result;
 }
 

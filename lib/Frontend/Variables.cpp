@@ -167,7 +167,7 @@ void VariableDescriber::noteUses(const ValueDecl *D) {
   for (const Use &U : Unit.Graph[D].Uses) {
     if (!Unit.isConstant(U.Target))
       continue;
-    Usages[U.Target].IsEvaluated |= U.IsEvaluated;
+    Usages[U.Target].IsEvaluated |= U.IsEvaluated && !D->isTemplated();
     Usages[U.Target].IsNamedOnHost |= U.IsEvaluated && !isOnDevice(D);
   }
   if (!isOnDevice(D))
@@ -231,14 +231,14 @@ Presence VariableDescriber::presenceWithNvcc(const VarDecl *V,
     return Presence::Absent;
   if (Used.IsReached && (Mode.Unoptimized || Mode.Haste == FastCompile::Most))
     return Presence::Present;
-  bool IsSingle = Element->isScalarType() && Facts.Dimensions <= 1 &&
-                  Facts.Bytes == sizeOf(Element, AST);
-  if (IsSingle && Facts.Dimensions && !Facts.IsConst &&
-      Mode.Haste == FastCompile::Some)
-    IsSingle = false;
-  if (!Used.IsIndexed || IsSingle)
-    return Presence::Absent;
-  return Used.IsIndexedByExport ? Presence::Present : Presence::IfRead;
+  bool IsSingle = Facts.Dimensions <= 1 && Facts.Bytes == sizeOf(Element, AST);
+  if (!Used.IsIndexed || (IsSingle && Element->isScalarType()))
+    return Used.IsReached && Mode.Haste == FastCompile::Some ? Presence::Maybe
+                                                             : Presence::Absent;
+  // From sm_100, any index into an array of one struct is taken for zero.
+  if (IsSingle && Facts.Dimensions)
+    return Presence::Maybe;
+  return Used.IsIndexedByExport ? Presence::UnlessUnrolled : Presence::IfRead;
 }
 
 Presence VariableDescriber::presenceWithClang(const VarDecl *V,

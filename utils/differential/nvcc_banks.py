@@ -1,6 +1,7 @@
 """What nvcc makes of a program's constant banks."""
 
 import re
+import shutil
 import struct
 import subprocess
 import tempfile
@@ -9,6 +10,8 @@ from typing import TypedDict
 
 from random_units import Program
 
+# Called by a bare name, nvcc may take another nvcc's directory for its own.
+NVCC = shutil.which("nvcc") or "nvcc"
 LINK = "link"
 REFUSAL = re.compile(r"too much global constant data \(0x([0-9a-f]+) bytes")
 CRASH = re.compile(r"Floating point exception|Segmentation fault|Internal error")
@@ -41,7 +44,7 @@ def bank_size(cubin: Path) -> int:
 
 def build(program: Program, arguments: list[str], directory: Path, cubins: str) -> Bank:
     """The bank of the fullest target."""
-    command = ["nvcc", *program.flags, "-w", *arguments]
+    command = [NVCC, *program.flags, "-w", *arguments]
     done = subprocess.run(command, cwd=directory, capture_output=True, text=True, check=False)
     if done.returncode == 0:
         return {"bytes": max(map(bank_size, directory.glob(cubins))), "fits": True}

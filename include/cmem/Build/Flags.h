@@ -36,7 +36,7 @@ struct Target {
   }
 };
 
-/// nvcc's -Ofc: `mid`, and `min` or `max`, which fold no read.
+/// nvcc's -Ofc: `min` or `mid`, and `max`, which folds no read.
 enum class FastCompile : uint8_t { Off, Some, Most };
 inline ArrayRef<StringRef> enumNames(FastCompile) {
   static constexpr StringRef Names[] = {"off", "some", "most"};

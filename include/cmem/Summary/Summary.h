@@ -30,11 +30,16 @@ enum class Presence : uint8_t {
   Absent,
   /// Only if a read of it survives optimisation.
   IfRead,
+  /// Unless its reads are in loops that may be unrolled.
+  UnlessUnrolled,
+  /// It depends on the target and on the optimiser.
+  Maybe,
   Present,
 };
 
 inline ArrayRef<StringRef> enumNames(Presence) {
-  static constexpr StringRef Names[] = {"absent", "if-read", "present"};
+  static constexpr StringRef Names[] = {"absent", "if-read", "unless-unrolled",
+                                        "maybe", "present"};
   return Names;
 }
 

@@ -1,0 +1,1 @@
+inline __constant__ double both[5000];
