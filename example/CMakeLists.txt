@@ -9,6 +9,6 @@ set_target_properties(solver PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 
 # With cmem-tidy installed: cmake --build build --target check-constants
 find_package(CMemTidy QUIET)
-if(CMemTidy_FOUND)
+if(COMMAND cmem_tidy_add_check)
   cmem_tidy_add_check(check-constants)
 endif()
