@@ -11,6 +11,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 if(NOT PROJECT_IS_TOP_LEVEL)
   set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
   set(CMAKE_CXX_STANDARD 17)
+  # A parent with no build type should not get a slow tool.
+  add_compile_options($<$<CONFIG:>:-O2>)
 elseif(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()

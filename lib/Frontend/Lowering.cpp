@@ -32,6 +32,9 @@ static GlobalDecl globalOf(const ValueDecl *D) {
     return {Constructor, Ctor_Complete};
   if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(D))
     return {Destructor, Dtor_Complete};
+  // Only this overload takes a kernel.
+  if (const auto *F = dyn_cast<FunctionDecl>(D))
+    return GlobalDecl(F);
   return GlobalDecl(D);
 }
 
