@@ -131,6 +131,9 @@ Error ProjectLoader::describeDatabase(const std::string &Path) {
             ->getBuffer()
             .split("\nCMAKE_HOME_DIRECTORY:INTERNAL=")
             .second.take_until([](char C) { return C == '\r' || C == '\n'; });
+  // What FetchContent brings has tests and examples that nobody builds.
+  std::string Fetched =
+      canonicalPath(sys::path::parent_path(Path).str() + "/_deps");
   StringSet<> Listed;
   for (const Unit &U : Result.Units)
     Listed.insert(U.File);
@@ -140,6 +143,7 @@ Error ProjectLoader::describeDatabase(const std::string &Path) {
       Files = expectedToOptional(listFiles(Place)).value_or(Files);
     for (const std::string &File : Files)
       if (kindOfFile(File) == FileKind::Cuda &&
+          !isWithin(canonicalPath(File), Fetched) &&
           !expectedToOptional(isExcluded(File)).value_or(false) &&
           Listed.insert(canonicalPath(File)).second)
         Result.Build.Unlisted.push_back(canonicalPath(File));
