@@ -27,17 +27,6 @@ using namespace clang;
 
 namespace cmem {
 
-static GlobalDecl globalOf(const ValueDecl *D) {
-  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(D))
-    return {Constructor, Ctor_Complete};
-  if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(D))
-    return {Destructor, Dtor_Complete};
-  // Only this overload takes a kernel.
-  if (const auto *F = dyn_cast<FunctionDecl>(D))
-    return GlobalDecl(F);
-  return GlobalDecl(D);
-}
-
 static std::string compilationDirectory(const ParsedUnit &Unit) {
   llvm::SmallString<128> Directory(".");
   Unit.Where.sources().getFileManager().makeAbsolutePath(Directory);

@@ -9,6 +9,7 @@
 
 #include "UseGraph.h"
 #include "cmem/Frontend/Summarize.h"
+#include "clang/AST/GlobalDecl.h"
 #include "clang/AST/Mangle.h"
 
 namespace cmem {
@@ -79,6 +80,9 @@ void findHostUses(ParsedUnit &Unit, HostSide &Into);
 std::optional<std::string> findHarmfulError(ParsedUnit &Unit);
 
 std::vector<UnseenName> findUnseenNames(ParsedUnit &Unit);
+
+/// How the mangler and the code generator know \p D.
+clang::GlobalDecl globalOf(const clang::ValueDecl *D);
 
 } // namespace cmem
 

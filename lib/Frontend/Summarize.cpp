@@ -68,19 +68,22 @@ ParsedUnit::ParsedUnit(ASTContext &AST, const SourceWatch &Watch,
   });
 }
 
+GlobalDecl globalOf(const ValueDecl *D) {
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(D))
+    return {Constructor, Ctor_Complete};
+  if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(D))
+    return {Destructor, Dtor_Complete};
+  if (const auto *F = dyn_cast<FunctionDecl>(D); F && isKernel(F))
+    return {F, KernelReferenceKind::Kernel};
+  return GlobalDecl(D);
+}
+
 std::string ParsedUnit::symbolOf(const ValueDecl *D) {
   if (!Mangler->shouldMangleDeclName(D))
     return D->getNameAsString();
   std::string Symbol;
   llvm::raw_string_ostream Stream(Symbol);
-  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(D))
-    Mangler->mangleName(GlobalDecl(Constructor, Ctor_Complete), Stream);
-  else if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(D))
-    Mangler->mangleName(GlobalDecl(Destructor, Dtor_Complete), Stream);
-  else if (const auto *F = dyn_cast<FunctionDecl>(D); F && isKernel(F))
-    Mangler->mangleName(GlobalDecl(F, KernelReferenceKind::Kernel), Stream);
-  else
-    Mangler->mangleName(GlobalDecl(D), Stream);
+  Mangler->mangleName(globalOf(D), Stream);
   return Symbol;
 }
 

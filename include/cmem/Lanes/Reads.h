@@ -122,7 +122,6 @@ struct LaneRead {
     Field("symbol", Symbol);
     Field("symbolPart", SymbolPart);
     Field("isParameter", IsParameter);
-
     Field("verdict", Result);
     Field("ways", Ways);
     Field("source", Source);
