@@ -6,6 +6,6 @@ set_target_properties(cmem-tidy PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_B
 add_executable(CMemTidy::cmem-tidy ALIAS cmem-tidy)
 
 add_library(CMemTidyPlugin MODULE clang-tidy-plugin/Module.cpp clang-tidy-plugin/UnitAnalysis.cpp)
-target_link_libraries(CMemTidyPlugin PRIVATE CMemChecks CMemFrontend)
+target_link_libraries(CMemTidyPlugin PRIVATE CMemDriver)
 set_target_properties(CMemTidyPlugin PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")

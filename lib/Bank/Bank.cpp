@@ -121,7 +121,7 @@ static void setBounds(Layout &L) {
   L.Most = std::max(L.Most, L.Bytes);
 }
 
-static Outcome judge(const Layout &L, Outcome IfFits) {
+static Outcome outcomeOf(const Layout &L, Outcome IfFits) {
   if (L.Least > BankBytes)
     return Outcome::Refused;
   return L.Most > BankBytes ? Outcome::Unsettled : IfFits;
@@ -139,7 +139,7 @@ Bank BankBuilder::layOut(ArrayRef<unsigned> Members, const DeviceLink *Link,
   B.First.Doubtful = std::move(Doubtful);
   setBounds(B.First);
 
-  B.Result = judge(B.First, Outcome::Fits);
+  B.Result = outcomeOf(B.First, Outcome::Fits);
   bool IsOptimizedLater =
       Link ? Link->LinkTimeOptimized
            : Code.Units[Members.front()].Mode.LinkTimeOptimized;
@@ -150,7 +150,7 @@ Bank BankBuilder::layOut(ArrayRef<unsigned> Members, const DeviceLink *Link,
     // If the first layout may fit, the second may never be made.
     B.Result = std::min(
         B.Result == Outcome::Refused ? Outcome::Crashes : Outcome::Unsettled,
-        B.Second ? judge(*B.Second, Outcome::Rescued) : Outcome::Crashes);
+        B.Second ? outcomeOf(*B.Second, Outcome::Rescued) : Outcome::Crashes);
   }
   return B;
 }

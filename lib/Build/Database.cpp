@@ -14,7 +14,7 @@ using namespace llvm;
 
 namespace cmem {
 namespace {
-struct RawEntry {
+struct RawCommand {
   std::string Directory, File, Output, Command;
   std::vector<std::string> Arguments;
 
@@ -35,8 +35,8 @@ static bool isLauncher(StringRef Word) {
                       sys::path::filename(Word));
 }
 
-Expected<std::vector<DatabaseEntry>> parseDatabase(StringRef Text,
-                                                   StringRef Path) {
+Expected<std::vector<CompileCommand>> parseDatabase(StringRef Text,
+                                                    StringRef Path) {
   std::string Name = displayPath(Path);
   Expected<json::Value> Json = parseJson(Text, Name);
   if (!Json)
@@ -44,11 +44,11 @@ Expected<std::vector<DatabaseEntry>> parseDatabase(StringRef Text,
   auto Refuse = [&](const Twine &Why) {
     return makeError(quote(Name) + " is not a compilation database: " + Why);
   };
-  auto Raw = decodeAs<std::vector<RawEntry>>(*Json, "entries");
+  auto Raw = decodeAs<std::vector<RawCommand>>(*Json, "entries");
   if (!Raw)
     return Refuse(toString(Raw.takeError()));
 
-  std::vector<DatabaseEntry> Entries;
+  std::vector<CompileCommand> Entries;
   for (auto [Index, Each] : enumerate(*Raw)) {
     std::vector<std::string> Words =
         Each.Arguments.empty() ? splitCommand(Each.Command) : Each.Arguments;
@@ -69,7 +69,7 @@ Expected<std::vector<DatabaseEntry>> parseDatabase(StringRef Text,
   return Entries;
 }
 
-Compiler compilerOf(const DatabaseEntry &Entry) {
+Compiler compilerOf(const CompileCommand &Entry) {
   return sys::path::filename(Entry.Program).contains("clang") &&
                  !is_contained(Entry.Arguments, TranslatedMark)
              ? Compiler::Clang

@@ -16,7 +16,7 @@ using namespace llvm;
 
 namespace cmem {
 
-Error ProjectLoader::addEntry(const DatabaseEntry &Entry) {
+Error ProjectLoader::addEntry(const CompileCommand &Entry) {
   StringRef Program = sys::path::filename(Entry.Program);
   FileKind Kind = kindOfFile(Entry.File);
   // A tracer such as Bear also records the commands that nvcc itself runs.
@@ -98,7 +98,7 @@ Error ProjectLoader::loadDatabase(const std::string &Path) {
   auto Entries = parseDatabase((*Contents)->getBuffer(), Path);
   if (!Entries)
     return Entries.takeError();
-  for (const DatabaseEntry &Entry : *Entries)
+  for (const CompileCommand &Entry : *Entries)
     if (Error Failure = addEntry(Entry))
       return Failure;
   return Error::success();

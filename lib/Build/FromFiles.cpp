@@ -24,8 +24,8 @@ Error ProjectLoader::addFile(const std::string &Path, bool IsNamed) {
   }
   if (!IsNamed && Kind != FileKind::Cuda && Kind != FileKind::Host)
     return Error::success();
-  DatabaseEntry Entry{workingDirectory(), Path, "", "nvcc",
-                      Request.Arguments.value_or(HostFlags)};
+  CompileCommand Entry{workingDirectory(), Path, "", "nvcc",
+                       Request.Arguments.value_or(HostFlags)};
   Expected<Flags> Command = readFlags(Entry);
   if (!Command)
     return Command.takeError();

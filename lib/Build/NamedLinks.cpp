@@ -29,7 +29,7 @@ Expected<bool> matchesGlob(StringRef Pattern, StringRef File) {
   return false;
 }
 
-Error addNamedLinks(BuildFacts &Build, ArrayRef<std::string> Files,
+Error addNamedLinks(BuildDescription &Build, ArrayRef<std::string> Files,
                     StringRef Specification) {
   std::vector<DeviceLink> Named;
   for (StringRef Entry : split(Specification, ';')) {

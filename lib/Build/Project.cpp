@@ -33,7 +33,7 @@ Expected<bool> ProjectLoader::isExcluded(StringRef File) {
   return false;
 }
 
-Expected<Flags> ProjectLoader::readFlags(const DatabaseEntry &Entry) {
+Expected<Flags> ProjectLoader::readFlags(const CompileCommand &Entry) {
   Compiler Rules = Request.Rules.value_or(compilerOf(Entry));
   auto FromEnvironment = [&](StringRef Name) {
     return splitCommand(
@@ -47,7 +47,7 @@ Expected<Flags> ProjectLoader::readFlags(const DatabaseEntry &Entry) {
   return parseFlags(Arguments, Entry.Directory, Rules);
 }
 
-Error ProjectLoader::addUnit(const DatabaseEntry &Entry,
+Error ProjectLoader::addUnit(const CompileCommand &Entry,
                              Expected<Flags> Command) {
   Unit U{Entry.File, canonicalPath(Entry.File), Entry.Directory};
   if (Command)

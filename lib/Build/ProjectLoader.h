@@ -21,13 +21,13 @@ public:
 private:
   Error loadDatabase(const std::string &Path);
   Error describeDatabase(const std::string &Path);
-  Error addEntry(const DatabaseEntry &Entry);
+  Error addEntry(const CompileCommand &Entry);
   Error addLinks(StringRef BuildDirectory);
   Error loadFiles();
   void addNeighbours();
   Error addFile(const std::string &Path, bool IsNamed);
-  Expected<Flags> readFlags(const DatabaseEntry &Entry);
-  Error addUnit(const DatabaseEntry &Entry, Expected<Flags> Command);
+  Expected<Flags> readFlags(const CompileCommand &Entry);
+  Error addUnit(const CompileCommand &Entry, Expected<Flags> Command);
   Expected<bool> isExcluded(StringRef File);
 
   const ProjectRequest &Request;

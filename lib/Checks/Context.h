@@ -7,8 +7,8 @@
 #ifndef CMEM_LIB_CHECKS_CONTEXT_H
 #define CMEM_LIB_CHECKS_CONTEXT_H
 
-#include "Copies.h"
 #include "cmem/Checks/Checks.h"
+#include "cmem/Checks/Copies.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/ADT/SetVector.h"

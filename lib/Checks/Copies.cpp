@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Copies.h"
+#include "cmem/Checks/Copies.h"
 #include <set>
 
 namespace cmem {

@@ -6,10 +6,10 @@
 
 #include "Analyzer.h"
 #include "cmem/Build/SourceTree.h"
+#include "cmem/Driver/ReadJobs.h"
+#include "cmem/Frontend/Mentions.h"
 #include "cmem/Frontend/Session.h"
-#include "cmem/Summary/ReadJobs.h"
 #include "cmem/Support/Files.h"
-#include "cmem/Support/Mentions.h"
 #include "cmem/Support/Serialize.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringSet.h"

@@ -7,8 +7,9 @@
 #ifndef CMEM_LIB_DRIVER_ANALYZER_H
 #define CMEM_LIB_DRIVER_ANALYZER_H
 
-#include "cmem/Summary/Cache.h"
-#include "cmem/Summary/Record.h"
+#include "cmem/Build/Project.h"
+#include "cmem/Model/Record.h"
+#include "cmem/Store/Cache.h"
 #include "cmem/Support/Workers.h"
 
 namespace cmem {

@@ -6,8 +6,8 @@
 
 #include "Gate.h"
 #include "cmem/Checks/Checks.h"
+#include "cmem/Fix/Apply.h"
 #include "cmem/Report/Baseline.h"
-#include "cmem/Report/Fixes.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/Support/Process.h"

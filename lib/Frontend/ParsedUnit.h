@@ -1,4 +1,4 @@
-//===- ParsedUnit.h - One AST, and the steps that read it -----------------===//
+//===- ParsedUnit.h - One AST, and the steps that read it -------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,7 +7,7 @@
 #ifndef CMEM_LIB_FRONTEND_PARSEDUNIT_H
 #define CMEM_LIB_FRONTEND_PARSEDUNIT_H
 
-#include "UseGraph.h"
+#include "Frontend/Device/UseGraph.h"
 #include "cmem/Frontend/Summarize.h"
 #include "clang/AST/GlobalDecl.h"
 #include "clang/AST/Mangle.h"
@@ -62,13 +62,13 @@ DeclSet orderVariables(ParsedUnit &Unit);
 
 std::vector<Variable> describeVariables(ParsedUnit &Unit);
 
-struct Entries {
+struct EntryPoints {
   std::vector<EntryPoint> Points;
   /// The roots of the slice.
   DeclSet Sliced;
   std::vector<std::string> Wanted;
 };
-Entries findEntries(ParsedUnit &Unit, bool Parameters);
+EntryPoints findEntryPoints(ParsedUnit &Unit, bool Parameters);
 
 Expected<Slice> lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots,
                              bool Parameters);

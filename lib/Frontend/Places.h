@@ -1,4 +1,4 @@
-//===- Places.h - Clang's locations as plain ones -------------------------===//
+//===- Places.h - Clang's locations as plain ones ---------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,8 +7,8 @@
 #ifndef CMEM_LIB_FRONTEND_PLACES_H
 #define CMEM_LIB_FRONTEND_PLACES_H
 
+#include "cmem/Model/Location.h"
 #include "cmem/Support/LLVM.h"
-#include "cmem/Support/Location.h"
 #include "clang/Basic/SourceManager.h"
 
 namespace cmem {

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Fate.h"
+#include "Frontend/Device/AccessPath.h"
 #include "ParsedUnit.h"
+#include "cmem/Frontend/RawTokens.h"
 #include "cmem/Support/Files.h"
-#include "cmem/Support/RawTokens.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/GlobalDecl.h"
 #include <map>
@@ -143,13 +143,13 @@ std::vector<DeviceAccess> accessesOf(ParsedUnit &Unit, const ValueDecl *D) {
   for (const Use &U : Unit.Graph[D].Uses) {
     if (!U.IsEvaluated || !Unit.isConstant(U.Target))
       continue;
-    Fate F = fateOf(U.Mention, {}, Unit.Graph, Unit.AST);
-    if (F.What == Fate::Ignored)
+    AccessPath F = accessPathOf(U.Mention, {}, Unit.Graph, Unit.AST);
+    if (F.What == AccessPath::Ignored)
       continue;
     uint64_t Size = sizeOf(
         cast<VarDecl>(U.Target)->getMostRecentDecl()->getType(), Unit.AST);
-    DeviceAccess Access{U.Target, U.Mention->getExprLoc(), 0,
-                        Size,     F.What == Fate::Load,    false};
+    DeviceAccess Access{U.Target, U.Mention->getExprLoc(),    0,
+                        Size,     F.What == AccessPath::Load, false};
     Access.IsFixed = Access.IsLoad && F.Held.Offset;
     if (Access.IsFixed) {
       Access.Begin = *F.Held.Offset;
@@ -215,7 +215,7 @@ UnitSummary summarize(ASTContext &AST, const SourceWatch &Watch,
 
   DevicePass &Pass = Summary.Passes.emplace_back();
   Pass.Variables = describeVariables(Unit);
-  Entries Found = findEntries(Unit, Parameters);
+  EntryPoints Found = findEntryPoints(Unit, Parameters);
   Pass.Entries = std::move(Found.Points);
   Summary.Wanted = std::move(Found.Wanted);
   if (!Found.Sliced.empty())

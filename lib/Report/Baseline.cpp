@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Report/Baseline.h"
-#include "BaselineFile.h"
 #include "Facts.h"
 #include "cmem/Checks/Checks.h"
+#include "cmem/Store/BaselineFile.h"
 #include "llvm/Support/FileSystem.h"
 #include <filesystem>
 

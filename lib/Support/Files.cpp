@@ -52,10 +52,6 @@ std::string displayPath(StringRef Path) {
   return Path.str();
 }
 
-std::string displayLine(const Location &Where) {
-  return displayPath(Where.File) + ":" + utostr(Where.Line);
-}
-
 Expected<std::unique_ptr<MemoryBuffer>> readFile(StringRef Path) {
   auto Buffer = MemoryBuffer::getFile(Path);
   if (!Buffer)

@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     return -1;
   if (auto Entries = llvm::expectedToOptional(
           parseDatabase(*Text, sandbox().str() + "/compile_commands.json")))
-    for (const DatabaseEntry &Entry : *Entries)
+    for (const CompileCommand &Entry : *Entries)
       compilerOf(Entry);
   return 0;
 }

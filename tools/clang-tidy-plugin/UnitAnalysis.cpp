@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "UnitAnalysis.h"
-#include "cmem/Summary/ReadJobs.h"
-#include "cmem/Summary/SummaryFile.h"
+#include "cmem/Driver/ReadJobs.h"
+#include "cmem/Store/SummaryFile.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Serialize.h"
 #include "clang/AST/ASTContext.h"

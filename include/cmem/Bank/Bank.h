@@ -13,7 +13,7 @@
 #ifndef CMEM_BANK_BANK_H
 #define CMEM_BANK_BANK_H
 
-#include "cmem/Summary/Codebase.h"
+#include "cmem/Model/Codebase.h"
 
 namespace cmem {
 

@@ -1,4 +1,4 @@
-//===- Database.h - Reading compile_commands.json -------------------------===//
+//===- Database.h - Reading compile_commands.json ---------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -11,7 +11,7 @@
 
 namespace cmem {
 
-struct DatabaseEntry {
+struct CompileCommand {
   std::string Directory, File, Output;
   /// The compiler, past any launcher, and its arguments.
   std::string Program;
@@ -19,14 +19,14 @@ struct DatabaseEntry {
 };
 
 /// \p Path is the database's own, for messages and relative directories.
-Expected<std::vector<DatabaseEntry>> parseDatabase(StringRef Text,
-                                                   StringRef Path);
+Expected<std::vector<CompileCommand>> parseDatabase(StringRef Text,
+                                                    StringRef Path);
 
 /// Marks a Clang command as the translation of one of nvcc's.
 inline constexpr StringRef TranslatedMark = "-D__CMEM_TIDY_NVCC__";
 
 /// Whose rules apply to \p Entry.
-Compiler compilerOf(const DatabaseEntry &Entry);
+Compiler compilerOf(const CompileCommand &Entry);
 
 } // namespace cmem
 

@@ -1,4 +1,4 @@
-//===- Project.h - The units to analyse, and their links ------------------===//
+//===- Project.h - The units to analyse, and their links --------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -8,6 +8,7 @@
 #define CMEM_BUILD_PROJECT_H
 
 #include "cmem/Build/Toolkit.h"
+#include "cmem/Model/Link.h"
 #include <optional>
 
 namespace cmem {
@@ -24,56 +25,13 @@ struct Unit {
   std::string Problem;
 };
 
-/// The name of the link that `-rdc=true` after `--` stands for.
-inline constexpr StringRef UnnamedLink = "device link";
-
-/// Units that share a bank.
-struct DeviceLink {
-  std::string Name;
-  /// Indices of units, in the order of the link command.
-  std::vector<unsigned> Units;
-  bool Debug = false;
-  bool LinkTimeOptimized = false;
-
-  template <class Visitor> void fields(Visitor &&Field) {
-    Field("name", Name);
-    Field("units", Units);
-    Field("debug", Debug);
-    Field("linkTimeOptimized", LinkTimeOptimized);
-  }
-};
-
-/// What is known of a build beyond its units.
-struct BuildFacts {
-  std::vector<DeviceLink> Links;
-  /// The build says of each unit whether its device code is relocatable.
-  bool KnowsRdc = false;
-  /// C and C++ files, which can fill a variable but define none.
-  std::vector<std::string> HostSources;
-  /// CUDA files that no unit compiles.
-  std::vector<std::string> Unlisted;
-  /// Sources that the user excluded, or did not name beside those they did.
-  std::vector<std::string> LeftOut;
-  /// What had to be assumed, for the report.
-  std::vector<std::string> Assumptions;
-
-  template <class Visitor> void fields(Visitor &&Field) {
-    Field("links", Links);
-    Field("knowsRdc", KnowsRdc);
-    Field("hostSources", HostSources);
-    Field("unlisted", Unlisted);
-    Field("leftOut", LeftOut);
-    Field("assumptions", Assumptions);
-  }
-};
-
 struct Project {
   /// The path of compile_commands.json, if one was read.
   std::string Database;
   std::vector<Unit> Units;
   /// The C and C++ files. They have no toolkit.
   std::vector<Unit> HostUnits;
-  BuildFacts Build;
+  BuildDescription Build;
   /// If not empty, only what lies in these is reported.
   std::vector<std::string> Focus;
   /// If not empty, a missing header is looked for among these files.
@@ -100,7 +58,7 @@ Expected<Project> loadProject(const ProjectRequest &Request);
 
 /// Adds the links that \p Specification names, "NAME=GLOB,GLOB;NAME=...", in
 /// place of any that hold the same units. \p Files has each unit's source.
-Error addNamedLinks(BuildFacts &Build, ArrayRef<std::string> Files,
+Error addNamedLinks(BuildDescription &Build, ArrayRef<std::string> Files,
                     StringRef Specification);
 
 /// Whether \p Pattern matches \p File, or a directory that holds it, from any

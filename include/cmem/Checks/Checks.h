@@ -7,8 +7,8 @@
 #ifndef CMEM_CHECKS_CHECKS_H
 #define CMEM_CHECKS_CHECKS_H
 
-#include "cmem/Checks/Finding.h"
 #include "cmem/Checks/Options.h"
+#include "cmem/Model/Finding.h"
 
 namespace cmem {
 

@@ -7,8 +7,8 @@
 #ifndef CMEM_DRIVER_SETTINGS_H
 #define CMEM_DRIVER_SETTINGS_H
 
-#include "cmem/Checks/Finding.h"
 #include "cmem/Checks/Options.h"
+#include "cmem/Model/Finding.h"
 #include <memory>
 
 namespace cmem {

@@ -1,4 +1,4 @@
-//===- Session.h - Scanning and parsing units -----------------------------===//
+//===- Session.h - Scanning and parsing units -------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -8,7 +8,7 @@
 #define CMEM_FRONTEND_SESSION_H
 
 #include "cmem/Build/Project.h"
-#include "cmem/Summary/Record.h"
+#include "cmem/Model/Record.h"
 
 namespace cmem {
 

@@ -1,4 +1,4 @@
-//===- Summarize.h - A unit summary from an AST ---------------------------===//
+//===- Summarize.h - A unit summary from an AST -----------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -16,7 +16,7 @@
 #ifndef CMEM_FRONTEND_SUMMARIZE_H
 #define CMEM_FRONTEND_SUMMARIZE_H
 
-#include "cmem/Summary/Summary.h"
+#include "cmem/Model/Unit.h"
 #include "clang/Basic/SourceLocation.h"
 #include "llvm/ADT/DenseMap.h"
 

@@ -1,4 +1,4 @@
-//===- Slice.h - The IR that feeds constant reads -------------------------===//
+//===- Slice.h - The IR that feeds constant reads ---------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,8 +7,8 @@
 #ifndef CMEM_LANES_SLICE_H
 #define CMEM_LANES_SLICE_H
 
+#include "cmem/Model/DeviceCode.h"
 #include "cmem/Support/LLVM.h"
-#include "cmem/Support/Location.h"
 #include <vector>
 
 namespace llvm {
@@ -26,46 +26,6 @@ inline constexpr StringRef Variable = "cmem-variable";
 /// or a function that another unit can call. The value is its symbol.
 inline constexpr StringRef Root = "cmem-root";
 } // namespace marks
-
-/// A file of the user's, as debug locations spell it.
-struct SliceFile {
-  std::string Spelling;
-  std::string Path;
-
-  template <class Visitor> void fields(Visitor &&Field) {
-    Field("spelling", Spelling);
-    Field("path", Path);
-  }
-};
-
-/// The source range of a value that is given to a named variable.
-struct Assignment {
-  std::string Name;
-  Location Begin, End;
-
-  bool contains(const Location &Where) const {
-    return !(Where < Begin) && !(End < Where);
-  }
-
-  template <class Visitor> void fields(Visitor &&Field) {
-    Field("name", Name);
-    Field("begin", Begin);
-    Field("end", End);
-  }
-};
-
-struct Slice {
-  /// In base 64. Empty if the unit has nothing to analyse.
-  std::string Bitcode;
-  std::vector<SliceFile> Files;
-  std::vector<Assignment> Assignments;
-
-  template <class Visitor> void fields(Visitor &&Field) {
-    Field("bitcode", Bitcode);
-    Field("files", Files);
-    Field("assignments", Assignments);
-  }
-};
 
 struct SliceOptions {
   /// Keep reads of by-value kernel parameters too.

@@ -7,8 +7,8 @@
 #ifndef CMEM_REPORT_REPORT_H
 #define CMEM_REPORT_REPORT_H
 
-#include "cmem/Checks/Finding.h"
 #include "cmem/Checks/Options.h"
+#include "cmem/Model/Finding.h"
 #include "cmem/Report/SourceText.h"
 #include <set>
 

@@ -7,7 +7,7 @@
 #ifndef CMEM_REPORT_SOURCETEXT_H
 #define CMEM_REPORT_SOURCETEXT_H
 
-#include "cmem/Checks/Finding.h"
+#include "cmem/Model/Finding.h"
 #include <memory>
 
 namespace cmem {

@@ -1,4 +1,4 @@
-//===- Files.h - Paths, reading and writing -------------------------------===//
+//===- Files.h - Paths, reading and writing ---------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -8,7 +8,6 @@
 #define CMEM_SUPPORT_FILES_H
 
 #include "cmem/Support/LLVM.h"
-#include "cmem/Support/Location.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace cmem {
@@ -27,9 +26,6 @@ bool isWithin(StringRef Path, StringRef Directory);
 
 /// \p Path relative to the working directory if it lies there.
 std::string displayPath(StringRef Path);
-
-/// "file:line".
-std::string displayLine(const Location &Where);
 
 Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef Path);
 

@@ -1,0 +1,79 @@
+//===- Codebase.h - All units of a run --------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_MODEL_CODEBASE_H
+#define CMEM_MODEL_CODEBASE_H
+
+#include "cmem/Model/Link.h"
+#include "cmem/Model/Read.h"
+#include "cmem/Model/Unit.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace cmem {
+
+/// The size of the constant bank on every GPU.
+inline constexpr uint64_t BankBytes = 65536;
+
+/// One device pass of one unit.
+struct PassRef {
+  unsigned Unit = 0, Pass = 0;
+
+  bool operator==(const PassRef &Other) const {
+    return Unit == Other.Unit && Pass == Other.Pass;
+  }
+  bool operator<(const PassRef &Other) const {
+    return std::tie(Unit, Pass) < std::tie(Other.Unit, Other.Pass);
+  }
+};
+
+struct Read : LaneRead {
+  std::string Kernel;
+  PassRef KernelIn, VariableIn;
+};
+
+/// What banks, checks and reports work on.
+struct Codebase {
+  std::vector<UnitSummary> Units;
+  BuildDescription Build;
+  std::vector<Read> Reads;
+  /// False in clang-tidy, which sees one unit of an unknown number.
+  bool IsWhole = true;
+
+  const DevicePass &pass(PassRef At) const {
+    return Units[At.Unit].Passes[At.Pass];
+  }
+  /// Null for a parameter, and for an address that may be in any variable.
+  const Variable *variableOf(const Read &R) const;
+  std::string variableName(const Read &R) const;
+  std::string kernelName(const Read &R) const;
+
+  /// Every target that one of \p Members is built for, oldest first.
+  std::vector<Target> targetsOf(ArrayRef<unsigned> Members) const;
+  /// The passes that a link of \p Members for \p For is made from.
+  std::vector<PassRef> passesFor(ArrayRef<unsigned> Members,
+                                 const Target &For) const;
+  /// The relocatable units that are in no known link.
+  std::vector<unsigned> unlinkedUnits() const;
+};
+
+/// Follows calls between the passes of one link.
+class LinkedCalls {
+public:
+  LinkedCalls(const Codebase &Code, ArrayRef<PassRef> Passes);
+
+  using Function = std::pair<PassRef, const EntryPoint *>;
+  /// The definition of a symbol that other units can name.
+  const Function *find(StringRef Symbol) const;
+  /// \p Roots and all that they call.
+  std::vector<Function> closure(ArrayRef<Function> Roots) const;
+
+private:
+  llvm::StringMap<Function> Exported;
+};
+
+} // namespace cmem
+
+#endif // CMEM_MODEL_CODEBASE_H

@@ -1,0 +1,122 @@
+//===- DeviceCode.h - Kernels, and what they read ---------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_MODEL_DEVICECODE_H
+#define CMEM_MODEL_DEVICECODE_H
+
+#include "cmem/Model/Target.h"
+#include "cmem/Model/Variable.h"
+
+namespace cmem {
+
+/// A file of the user's, as debug locations spell it.
+struct SliceFile {
+  std::string Spelling;
+  std::string Path;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("spelling", Spelling);
+    Field("path", Path);
+  }
+};
+
+/// The source range of a value that is given to a named variable.
+struct Assignment {
+  std::string Name;
+  Location Begin, End;
+
+  bool contains(const Location &Where) const {
+    return !(Where < Begin) && !(End < Where);
+  }
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("name", Name);
+    Field("begin", Begin);
+    Field("end", End);
+  }
+};
+
+struct Slice {
+  /// In base 64. Empty if the unit has nothing to analyse.
+  std::string Bitcode;
+  std::vector<SliceFile> Files;
+  std::vector<Assignment> Assignments;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("bitcode", Bitcode);
+    Field("files", Files);
+    Field("assignments", Assignments);
+  }
+};
+
+/// What a function, with all that it calls in its unit, uses of one variable.
+struct DeviceUse {
+  std::string Symbol;
+  /// How much of the variable it can read.
+  uint64_t Bytes = 0;
+  Location Where;
+  /// The compiler replaces each read by the value.
+  bool IsFolded = false;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("symbol", Symbol);
+    Field("bytes", Bytes);
+    Field("where", Where);
+    Field("isFolded", IsFolded);
+  }
+};
+
+/// A kernel, or a device function that other units can call.
+struct EntryPoint {
+  std::string Name, Identifier, Symbol;
+  Location Where;
+  Linkage Link = Linkage::Strong;
+  bool IsKernel = true;
+  /// It is a root of the slice, so its reads depend on how it is started.
+  bool IsSliced = false;
+  std::vector<DeviceUse> Uses;
+  /// The symbols of functions that it calls and the unit does not define.
+  std::vector<std::string> Calls;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("name", Name);
+    Field("identifier", Identifier);
+    Field("symbol", Symbol);
+    Field("where", Where);
+    Field("linkage", Link);
+    Field("isKernel", IsKernel);
+    Field("isSliced", IsSliced);
+    Field("uses", Uses);
+    Field("calls", Calls);
+  }
+};
+
+/// The device side, for the targets that cannot differ in it.
+struct DevicePass {
+  std::vector<Target> Targets;
+  /// In the order of an unsorted bank.
+  std::vector<Variable> Variables;
+  std::vector<EntryPoint> Entries;
+  Slice Code;
+
+  const Variable *find(StringRef Symbol) const {
+    for (const Variable &V : Variables)
+      if (V.Symbol == Symbol)
+        return &V;
+    return nullptr;
+  }
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("targets", Targets);
+    Field("variables", Variables);
+    Field("entries", Entries);
+    Field("code", Code);
+  }
+};
+
+} // namespace cmem
+
+#endif // CMEM_MODEL_DEVICECODE_H

@@ -1,0 +1,141 @@
+//===- HostCode.h - Launches and uploads ------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_MODEL_HOSTCODE_H
+#define CMEM_MODEL_HOSTCODE_H
+
+#include "cmem/Model/Location.h"
+#include "cmem/Support/LLVM.h"
+#include <optional>
+#include <vector>
+
+namespace cmem {
+
+/// What the source says of a launch. Zero stands for an unknown extent.
+struct LaunchShape {
+  unsigned BlockX = 0, BlockY = 0, BlockZ = 0;
+  unsigned GridX = 0;
+  /// The integer arguments that are constants.
+  std::vector<std::optional<int64_t>> Arguments;
+  Location Where;
+
+  auto key() const {
+    return std::tie(BlockX, BlockY, BlockZ, GridX, Arguments);
+  }
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("blockX", BlockX);
+    Field("blockY", BlockY);
+    Field("blockZ", BlockZ);
+    Field("gridX", GridX);
+    Field("arguments", Arguments);
+    Field("where", Where);
+  }
+};
+
+struct Launch {
+  /// The kernel's symbol.
+  std::string Kernel;
+  LaunchShape Shape;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("kernel", Kernel);
+    Field("shape", Shape);
+  }
+};
+
+struct HostUse {
+  enum Kind : uint8_t {
+    /// Under `sizeof`, in a download, or in code that the host never runs.
+    Named,
+    Upload,
+    /// cudaGetSymbolAddress, after which anything may happen.
+    DeviceAddress,
+    /// Its host address goes where it cannot be followed.
+    Escape,
+    Read,
+    Write,
+    KernelArgument,
+    /// An argument of memcpy, cudaMemcpy or their kin.
+    CopyArgument,
+  };
+  std::string Symbol;
+  Kind What = Named;
+  Location Where;
+  std::string Callee;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("symbol", Symbol);
+    Field("kind", What);
+    Field("where", Where);
+    Field("callee", Callee);
+  }
+};
+
+inline ArrayRef<StringRef> enumNames(HostUse::Kind) {
+  static constexpr StringRef Names[] = {
+      "named", "upload", "device-address",  "escape",
+      "read",  "write",  "kernel-argument", "copy-argument"};
+  return Names;
+}
+
+/// A call of cudaMemcpyToSymbol or its kin.
+struct SymbolCall {
+  /// What stands where the runtime wants the variable.
+  enum Form : uint8_t { Itself, Pointer, Interior, String };
+  std::string Function, Symbol;
+  Location Where;
+  Form Given = Itself;
+  bool IsUpload = false;
+  std::optional<uint64_t> Count, Offset;
+  /// The other buffer, and the room in it from the pointer on.
+  std::string Buffer;
+  std::optional<uint64_t> BufferBytes;
+  /// The count is `sizeof` of this pointer, though no pointer is copied.
+  std::string SizeOfPointer;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("function", Function);
+    Field("symbol", Symbol);
+    Field("where", Where);
+    Field("given", Given);
+    Field("isUpload", IsUpload);
+    Field("count", Count);
+    Field("offset", Offset);
+    Field("buffer", Buffer);
+    Field("bufferBytes", BufferBytes);
+    Field("sizeOfPointer", SizeOfPointer);
+  }
+};
+
+inline ArrayRef<StringRef> enumNames(SymbolCall::Form) {
+  static constexpr StringRef Names[] = {"itself", "pointer", "interior",
+                                        "string"};
+  return Names;
+}
+
+struct HostSide {
+  std::vector<Launch> Launches;
+  /// The launched kernels that another unit must define.
+  std::vector<std::string> ExternalKernels;
+  std::vector<HostUse> Uses;
+  std::vector<SymbolCall> Calls;
+  bool HasCode = false;
+  /// False if host code was read with `__CUDA_ARCH__` defined, and tests it.
+  bool IsExact = true;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("launches", Launches);
+    Field("externalKernels", ExternalKernels);
+    Field("uses", Uses);
+    Field("calls", Calls);
+    Field("hasCode", HasCode);
+    Field("isExact", IsExact);
+  }
+};
+
+} // namespace cmem
+
+#endif // CMEM_MODEL_HOSTCODE_H

@@ -1,0 +1,50 @@
+//===- Location.h - A place in a source file --------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_MODEL_LOCATION_H
+#define CMEM_MODEL_LOCATION_H
+
+#include <string>
+#include <tuple>
+
+namespace cmem {
+
+struct Location {
+  /// Absolute, with symbolic links resolved. Empty if there is no place.
+  std::string File;
+  unsigned Line = 0;
+  /// In bytes, from 1.
+  unsigned Column = 0;
+
+  auto key() const { return std::tie(File, Line, Column); }
+  bool operator==(const Location &Other) const { return key() == Other.key(); }
+  bool operator!=(const Location &Other) const { return key() != Other.key(); }
+  bool operator<(const Location &Other) const { return key() < Other.key(); }
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("file", File);
+    Field("line", Line);
+    Field("column", Column);
+  }
+};
+
+/// "file:line".
+std::string displayLine(const Location &Where);
+
+/// A remark that explains a finding.
+struct Note {
+  Location Where;
+  std::string Message;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("where", Where);
+    Field("message", Message);
+  }
+};
+
+} // namespace cmem
+
+#endif // CMEM_MODEL_LOCATION_H

@@ -1,0 +1,107 @@
+//===- EntryPoints.cpp - Kernels, and the constants that they reach -------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Frontend/ParsedUnit.h"
+#include "clang/AST/Attr.h"
+#include "llvm/ADT/MapVector.h"
+#include <map>
+#include <set>
+
+using namespace clang;
+
+namespace cmem {
+
+/// Whether a parameter of this type can be read at a varying address.
+static bool holdsArray(QualType T) {
+  const CXXRecordDecl *Record = T->getAsCXXRecordDecl();
+  if (!Record || !Record->hasDefinition())
+    return T->isArrayType();
+  return llvm::any_of(Record->fields(),
+                      [](auto *F) { return holdsArray(F->getType()); }) ||
+         llvm::any_of(Record->bases(),
+                      [](const auto &B) { return holdsArray(B.getType()); });
+}
+
+static uint64_t bytesCovered(std::vector<const DeviceAccess *> Accesses) {
+  llvm::sort(Accesses, [](auto *A, auto *B) { return A->Begin < B->Begin; });
+  uint64_t Bytes = 0, End = 0;
+  for (const DeviceAccess *Access : Accesses) {
+    End = std::max(End, Access->Begin);
+    Bytes += std::max(End, Access->End) - End;
+    End = std::max(End, Access->End);
+  }
+  return Bytes;
+}
+
+/// The word that another unit must spell to define or call \p F.
+static std::string spelledName(const ValueDecl *F) {
+  if (isa<CXXConstructorDecl, CXXDestructorDecl>(F))
+    F = nullptr;
+  return F && F->getIdentifier() ? F->getName().str() : "__device__";
+}
+
+EntryPoints findEntryPoints(ParsedUnit &Unit, bool Parameters) {
+  bool Relocatable = Unit.Mode.Relocatable;
+  DeclSet Roots = Unit.Kernels;
+  for (const ValueDecl *D : Unit.Graph.definitions()) {
+    const auto *F = dyn_cast<FunctionDecl>(D);
+    if (Relocatable && F && isOnDevice(F) &&
+        (Unit.isExported(F) || F->getTemplateSpecializationKind() ==
+                                   TSK_ExplicitInstantiationDefinition))
+      Roots.insert(D);
+  }
+
+  EntryPoints Result;
+  std::set<std::string> Wanted;
+  std::map<const ValueDecl *, std::vector<DeviceAccess>> Known;
+  for (const ValueDecl *Root : Roots) {
+    const auto *F = cast<FunctionDecl>(Unit.Graph[Root].D);
+    EntryPoint Entry{Unit.nameOf(F),    spelledName(F),
+                     Unit.symbolOf(F),  Unit.Where.locate(F->getLocation()),
+                     Unit.linkageOf(F), isKernel(F)};
+    llvm::MapVector<const ValueDecl *, std::vector<const DeviceAccess *>>
+        Reached;
+    bool Indexes = Parameters && Entry.IsKernel &&
+                   llvm::any_of(F->parameters(), [](const ParmVarDecl *P) {
+                     return holdsArray(P->getType());
+                   });
+    for (const ValueDecl *D : Unit.Graph.deviceClosure(Root)) {
+      auto [Accesses, IsNew] = Known.try_emplace(D);
+      if (IsNew)
+        Accesses->second = accessesOf(Unit, D);
+      for (const DeviceAccess &Access : Accesses->second) {
+        Reached[Access.Variable].push_back(&Access);
+        Indexes |= !Access.IsFixed;
+      }
+      if (Relocatable && isa<FunctionDecl>(D) && !Unit.Graph[D].D &&
+          !D->isImplicit() && Unit.Where.isUsers(D->getLocation())) {
+        Entry.Calls.push_back(Unit.symbolOf(D));
+        Wanted.insert(spelledName(D));
+      }
+    }
+    for (auto &[D, Accesses] : Reached) {
+      const auto *V = cast<VarDecl>(D);
+      bool IsFolded =
+          V->getType().isConstant(Unit.AST) && V->getAnyInitializer() &&
+          llvm::all_of(Accesses, [](auto *A) { return A->IsFixed; });
+      Entry.Uses.push_back({Unit.symbolOf(D), bytesCovered(Accesses),
+                            Unit.Where.locate(Accesses.front()->Loc),
+                            IsFolded});
+    }
+    // With no table of its own, a function can still compute another's index.
+    Entry.IsSliced = Indexes || !Entry.Calls.empty() || !Entry.IsKernel;
+    if (Entry.IsSliced)
+      Result.Sliced.insert(Root);
+    if (Entry.IsSliced && Entry.Link != Linkage::Local)
+      Wanted.insert(Entry.Identifier);
+    if (Entry.IsSliced || !Entry.Uses.empty())
+      Result.Points.push_back(std::move(Entry));
+  }
+  Result.Wanted.assign(Wanted.begin(), Wanted.end());
+  return Result;
+}
+
+} // namespace cmem

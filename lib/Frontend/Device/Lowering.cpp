@@ -1,0 +1,220 @@
+//===- Lowering.cpp - From the AST to a slice of IR -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Frontend/Parse/Dialect.h"
+#include "Frontend/ParsedUnit.h"
+#include "cmem/Lanes/Slice.h"
+#include "cmem/Support/Files.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/GlobalDecl.h"
+#include "clang/Basic/CodeGenOptions.h"
+#include "clang/CodeGen/ModuleBuilder.h"
+#include "clang/Frontend/TextDiagnosticBuffer.h"
+#include "clang/Lex/HeaderSearch.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include <set>
+
+using namespace clang;
+
+namespace cmem {
+
+static std::string compilationDirectory(const ParsedUnit &Unit) {
+  llvm::SmallString<128> Directory(".");
+  Unit.Where.sources().getFileManager().makeAbsolutePath(Directory);
+  return canonicalPath(Directory);
+}
+
+/// Emits \p Code and nothing else, so that errors elsewhere do no harm.
+static Expected<std::unique_ptr<llvm::Module>>
+generate(ParsedUnit &Unit, const DeclSet &Roots, const DeclSet &Code,
+         llvm::LLVMContext &Context) {
+  CodeGenOptions Options;
+  Options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  Options.DebugColumnInfo = Options.DisableO0ImplyOptNone = true;
+  Options.DebugCompilationDir = compilationDirectory(Unit);
+  Options.DiscardValueNames = Context.shouldDiscardValueNames();
+  DiagnosticOptions DiagnosticSettings;
+  TextDiagnosticBuffer Messages;
+  DiagnosticsEngine Diagnostics(DiagnosticIDs::create(), DiagnosticSettings,
+                                &Messages, /*ShouldOwnClient=*/false);
+  Diagnostics.setSourceManager(&Unit.AST.getSourceManager());
+  const Preprocessor &PP = *Unit.Watch.PP;
+  std::unique_ptr<CodeGenerator> Generator = CreateLLVMCodeGen(
+      Diagnostics, "unit", PP.getFileManager().getVirtualFileSystemPtr(),
+      PP.getHeaderSearchInfo().getHeaderSearchOpts(), PP.getPreprocessorOpts(),
+      Options, Context);
+  Generator->Initialize(Unit.AST);
+
+  // The generator emits an inline function of its own accord, broken or not.
+  SmallVector<std::pair<FunctionDecl *, Stmt *>> Hidden;
+  llvm::scope_exit Restore([&] {
+    for (auto [F, Body] : Hidden)
+      F->setBody(Body);
+  });
+  auto IsSound = [&](const ValueDecl *D) {
+    return Unit.Graph[D].D && !Unit.Graph[D].HasErrors;
+  };
+  for (const ValueDecl *D : Code) {
+    auto *F = dyn_cast_or_null<FunctionDecl>(
+        const_cast<ValueDecl *>(Unit.Graph[D].D));
+    if (F && !IsSound(D)) {
+      Hidden.emplace_back(F, F->getBody());
+      F->setBody(nullptr);
+    }
+  }
+  for (const ValueDecl *D : Code)
+    if (const auto *V = dyn_cast<VarDecl>(D);
+        IsSound(D) && !(V && V->isStaticLocal()))
+      Generator->HandleTopLevelDecl(
+          DeclGroupRef(const_cast<ValueDecl *>(Unit.Graph[D].D)));
+
+  // Asking for an address makes the generator emit what it had put off.
+  std::vector<std::pair<std::string, const ValueDecl *>> Named;
+  for (const ValueDecl *D : Code) {
+    bool IsStart =
+        Roots.contains(D) || Unit.Graph.indirectTargets().contains(D);
+    if (IsStart ? !IsSound(D) : !Unit.isConstant(D))
+      continue;
+    GlobalDecl Global = globalOf(IsSound(D) ? Unit.Graph[D].D : D);
+    if (IsStart)
+      Generator->GetAddrOfGlobal(Global, /*isForDefinition=*/false);
+    Named.emplace_back(Generator->GetMangledName(Global), D);
+  }
+  Generator->HandleTranslationUnit(Unit.AST);
+  if (Messages.getNumErrors())
+    return makeError(
+        describeProblem(Unit.Where.locate(Messages.err_begin()->first),
+                        Messages.err_begin()->second));
+
+  std::unique_ptr<llvm::Module> M = Generator->ReleaseModule();
+  for (const auto &[Name, D] : Named) {
+    llvm::Function *F = M->getFunction(Name);
+    if (llvm::GlobalVariable *V = M->getNamedGlobal(Name)) {
+      V->addAttribute(marks::Variable, Unit.symbolOf(D));
+      // Clang calls them all constant, but the host can replace the values.
+      V->setConstant(D->getType().isConstant(Unit.AST));
+    }
+    if (F && Roots.contains(D))
+      F->addFnAttr(marks::Root, Unit.symbolOf(D));
+    // The code that takes the address may not be among what was emitted.
+    if (F && Unit.Graph.indirectTargets().contains(D))
+      M->insertGlobalVariable(new llvm::GlobalVariable(
+          F->getType(), true, llvm::GlobalValue::InternalLinkage, F));
+  }
+  return M;
+}
+
+/// Undoes the stand-ins of the dialect.
+static void restoreDialect(llvm::CallInst &Call) {
+  if (auto *Assembly = dyn_cast<llvm::InlineAsm>(Call.getCalledOperand())) {
+    std::string Text(Assembly->getAsmString());
+    llvm::replace(Text, PercentStandIn, '%');
+    Call.setCalledOperand(llvm::InlineAsm::get(
+        Assembly->getFunctionType(), Text, Assembly->getConstraintString(),
+        Assembly->hasSideEffects()));
+  }
+  StringRef Annotation;
+  if (Call.getIntrinsicID() != llvm::Intrinsic::var_annotation ||
+      !llvm::getConstantStringInfo(Call.getArgOperand(1), Annotation) ||
+      Annotation != SharedAnnotation)
+    return;
+  auto *Slot =
+      dyn_cast<llvm::AllocaInst>(Call.getArgOperand(0)->stripPointerCasts());
+  if (!Slot)
+    return;
+  constexpr unsigned SharedAddressSpace = 3;
+  auto *Shared = new llvm::GlobalVariable(
+      *Call.getModule(), Slot->getAllocatedType(), false,
+      llvm::GlobalValue::InternalLinkage,
+      llvm::PoisonValue::get(Slot->getAllocatedType()), "", nullptr,
+      llvm::GlobalValue::NotThreadLocal, SharedAddressSpace);
+  Slot->replaceAllUsesWith(
+      llvm::ConstantExpr::getAddrSpaceCast(Shared, Slot->getType()));
+}
+
+/// Says which files of \p M's locations are the user's, and names the variables
+/// that take the values computed there.
+static void describeLocations(ParsedUnit &Unit, const DeclSet &Code,
+                              const llvm::Module &M, Slice &Result) {
+  llvm::StringSet<> UserFiles;
+  for (FileID File : llvm::make_first_range(Unit.Watch.Skipped))
+    UserFiles.insert(Unit.Where.pathOf(File));
+  std::string Directory = compilationDirectory(Unit);
+  // Debug locations follow #line.
+  for (const ValueDecl *D : Code)
+    if (const Decl *Defined = Unit.Graph[D].D;
+        Defined && Unit.Where.isUsers(Defined->getLocation()))
+      if (PresumedLoc Named =
+              Unit.Where.sources().getPresumedLoc(Defined->getEndLoc());
+          Named.getFileID().isInvalid())
+        UserFiles.insert(canonicalPath(Named.getFilename(), Directory));
+
+  llvm::DenseMap<const llvm::DIFile *, std::string> Paths;
+  std::set<Location> Places;
+  for (const llvm::Function &F : M) {
+    for (const llvm::Instruction &I : instructions(F)) {
+      for (const llvm::DILocation *L = I.getDebugLoc(); L;
+           L = L->getInlinedAt()) {
+        auto [Path, IsNew] = Paths.try_emplace(L->getFile());
+        if (IsNew)
+          Path->second = canonicalPath(
+              absolutePath(L->getFilename(), L->getDirectory()), Directory);
+        if (!UserFiles.contains(Path->second))
+          continue;
+        if (IsNew)
+          Result.Files.push_back({fileSpelling(*L), Path->second});
+        if (isa<llvm::CallInst, llvm::LoadInst>(I) || I.isAtomic())
+          Places.insert({Path->second, L->getLine(), L->getColumn()});
+      }
+    }
+  }
+  std::set<Location> Listed;
+  for (const ValueDecl *D : Code) {
+    if (!Unit.Where.isUsers(D->getLocation()))
+      continue;
+    for (auto [Variable, Value] : Unit.Graph[D].Assignments) {
+      Assignment A{Variable->getNameAsString(),
+                   Unit.Where.locate(Value->getBeginLoc()),
+                   Unit.Where.locate(Value->getEndLoc())};
+      auto Inside = Places.lower_bound(A.Begin);
+      if (Variable->getLocation().isFileID() && Inside != Places.end() &&
+          A.contains(*Inside) && Listed.insert(A.Begin).second)
+        Result.Assignments.push_back(std::move(A));
+    }
+  }
+}
+
+Expected<Slice> lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots,
+                             bool Parameters) {
+  DeclSet Code;
+  for (const ValueDecl *Root : Roots)
+    if (!Code.contains(Root))
+      Code.insert_range(Unit.Graph.deviceClosure(Root));
+  llvm::LLVMContext Context;
+  // A parameter is known by its name.
+  Context.setDiscardValueNames(!Parameters);
+  auto M = generate(Unit, Roots, Code, Context);
+  if (!M)
+    return M.takeError();
+  for (llvm::Function &F : **M)
+    for (llvm::Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<llvm::CallInst>(&I))
+        restoreDialect(*Call);
+  sliceModule(**M, {Parameters, Unit.Mode.Relocatable});
+  Slice Result;
+  describeLocations(Unit, Code, **M, Result);
+  Result.Bitcode = encodeBitcode(**M);
+  return Result;
+}
+
+} // namespace cmem

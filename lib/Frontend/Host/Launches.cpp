@@ -1,0 +1,177 @@
+//===- Launches.cpp - Kernel launches and their block shapes --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "HostValues.h"
+#include "cmem/Support/Serialize.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace clang;
+
+namespace cmem {
+namespace {
+
+struct LaunchSyntax {
+  const Expr *Kernel, *Grid, *Block;
+  /// Of the block's dim3 within the value of Block.
+  int64_t BlockOffset = 0;
+  ArrayRef<const Expr *> Arguments;
+};
+
+class LaunchFinder {
+public:
+  LaunchFinder(ParsedUnit &Unit, HostSide &Into)
+      : Unit(Unit), Values(Unit), Into(Into) {}
+  void run();
+
+private:
+  void resolve(const CallExpr *Call, const LaunchSyntax &Syntax,
+               const HostValues::Frame &In);
+  bool isOnlyQueried(const Expr *Mention) const;
+  void add(const ValueDecl *Kernel, LaunchShape Shape);
+
+  ParsedUnit &Unit;
+  HostValues Values;
+  HostSide &Into;
+  llvm::DenseSet<const Expr *> Resolved;
+  llvm::StringSet<> Added;
+};
+
+} // namespace
+
+static StringRef calleeName(const CallExpr *Call) {
+  const FunctionDecl *Callee = Call->getDirectCallee();
+  return Callee && Callee->getIdentifier() ? Callee->getName() : "";
+}
+
+static std::optional<LaunchSyntax> matchLaunch(const CallExpr *Call) {
+  ArrayRef<const Expr *> Args(Call->getArgs(), Call->getNumArgs());
+  if (const auto *Chevrons = dyn_cast<CUDAKernelCallExpr>(Call)) {
+    const CallExpr *Config = Chevrons->getConfig();
+    if (!Config || Config->getNumArgs() < 2)
+      return std::nullopt;
+    // A launch on the device passes a buffer's address first.
+    unsigned First = 0;
+    while (First + 2 < Config->getNumArgs() &&
+           !Config->getArg(First)->getType()->isRecordType())
+      ++First;
+    return LaunchSyntax{Call->getCallee(), Config->getArg(First),
+                        Config->getArg(First + 1), 0, Args};
+  }
+  StringRef Name = calleeName(Call);
+  Name.consume_back("_ptsz");
+  if ((Name == "cudaLaunchKernel" || Name == "cudaLaunchCooperativeKernel") &&
+      Args.size() >= 3)
+    return LaunchSyntax{Args[0], Args[1], Args[2]};
+  // cudaLaunchConfig_t starts with the grid and the block.
+  constexpr int64_t Dim3Bytes = 12;
+  if (Name.starts_with("cudaLaunchKernelEx") && Args.size() >= 2)
+    return LaunchSyntax{Args[1], Args[0], Args[0], Dim3Bytes,
+                        Name.ends_with("Ex") ? Args.drop_front(2)
+                                             : ArrayRef<const Expr *>()};
+  // cudaKernelNodeParams starts with the kernel, the grid and the block.
+  if (Name == "cudaGraphAddKernelNode" ||
+      (Name.starts_with("cudaGraph") && Name.ends_with("KernelNodeSetParams")))
+    return LaunchSyntax{Args.back(), Args.back(), Args.back(),
+                        sizeof(void *) + Dim3Bytes};
+  return std::nullopt;
+}
+
+void LaunchFinder::add(const ValueDecl *Kernel, LaunchShape Shape) {
+  Launch Found{Unit.symbolOf(Kernel), std::move(Shape)};
+  Location Where = std::exchange(Found.Shape.Where, {});
+  if (!Added.insert(serialize(Found)).second)
+    return;
+  Found.Shape.Where = Where;
+  // Another program of the tree may define a kernel of the same name.
+  if (Kernel->isExternallyVisible() && !Unit.Graph[Kernel].D &&
+      !llvm::is_contained(Into.ExternalKernels, Found.Kernel))
+    Into.ExternalKernels.push_back(Found.Kernel);
+  Into.Launches.push_back(std::move(Found));
+}
+
+void LaunchFinder::resolve(const CallExpr *Call, const LaunchSyntax &Syntax,
+                           const HostValues::Frame &In) {
+  auto Only = [&](const Expr *E) -> std::optional<int64_t> {
+    known::Candidates Candidates = Values.evaluate(E, In);
+    return Candidates.size() == 1 ? known::numberAt(Candidates.front())
+                                  : std::nullopt;
+  };
+  auto Extent = [](std::optional<int64_t> N, int64_t Most) -> unsigned {
+    return N && *N > 0 && *N <= Most ? *N : 0;
+  };
+  constexpr int64_t MaxThreads = 1024, MaxGrid = 0x7fffffff;
+  LaunchShape Shape;
+  Shape.Where = Unit.Where.locate(Call->getBeginLoc());
+  Shape.GridX = Extent(Only(Syntax.Grid), MaxGrid);
+  for (const Expr *Argument : Syntax.Arguments)
+    Shape.Arguments.push_back(Argument->getType()->isIntegralOrEnumerationType()
+                                  ? Only(Argument)
+                                  : std::nullopt);
+  known::Candidates Blocks = Values.evaluate(Syntax.Block, In);
+  for (const known::Value &Pointer : Values.evaluate(Syntax.Kernel, In)) {
+    const auto *Mention =
+        Pointer.empty() ? nullptr
+                        : std::get_if<const Expr *>(&Pointer.begin()->second);
+    if (!Mention || !isKernel(namedBy(*Mention)))
+      continue;
+    Resolved.insert(*Mention);
+    for (const known::Value &Block : Blocks) {
+      int64_t Offset = Syntax.BlockOffset - 4, Threads = 1;
+      for (unsigned *Axis : {&Shape.BlockX, &Shape.BlockY, &Shape.BlockZ}) {
+        *Axis = Extent(known::numberAt(Block, Offset += 4), MaxThreads);
+        Threads *= std::max(*Axis, 1U);
+      }
+      if (Threads <= MaxThreads)
+        add(namedBy(*Mention), Shape);
+    }
+  }
+}
+
+/// Asking for a kernel's attributes or occupancy starts nothing.
+bool LaunchFinder::isOnlyQueried(const Expr *Mention) const {
+  const Stmt *User = Unit.Graph.parentOf(Mention);
+  while (isa_and_nonnull<CastExpr, ParenExpr, UnaryOperator>(User))
+    User = Unit.Graph.parentOf(User);
+  const auto *Call = dyn_cast_or_null<CallExpr>(User);
+  return Call && (calleeName(Call).starts_with("cudaFunc") ||
+                  calleeName(Call).starts_with("cudaOccupancy"));
+}
+
+void LaunchFinder::run() {
+  DeclSet Code = Unit.Graph.definitions();
+  for (const ValueDecl *D : Code)
+    for (const CallExpr *Call : Unit.Graph[D].Calls)
+      if (std::optional<LaunchSyntax> Syntax = matchLaunch(Call))
+        for (const HostValues::Frame *In : Values.framesOf(D))
+          resolve(Call, *Syntax, *In);
+
+  // Any other mention may be a launch, of any shape.
+  Code.insert_range(Unit.HostCode);
+  for (bool Queries : {false, true}) {
+    for (const ValueDecl *D : Code) {
+      for (const Use &U : Unit.Graph[D].Uses) {
+        if (!U.IsEvaluated || !U.Mention || !isKernel(U.Target) ||
+            Resolved.contains(U.Mention) || isOnlyQueried(U.Mention) != Queries)
+          continue;
+        std::string Symbol = Unit.symbolOf(U.Target);
+        LaunchShape Any;
+        if (Unit.Where.isUsers(U.Mention->getExprLoc()))
+          Any.Where = Unit.Where.locate(U.Mention->getExprLoc());
+        if (!Queries || llvm::none_of(Into.Launches, [&](const Launch &L) {
+              return L.Kernel == Symbol;
+            }))
+          add(U.Target, Any);
+      }
+    }
+  }
+}
+
+void findLaunches(ParsedUnit &Unit, HostSide &Into) {
+  LaunchFinder(Unit, Into).run();
+}
+
+} // namespace cmem

@@ -1,0 +1,36 @@
+//===- Dialect.h - nvcc's spellings, rewritten for Clang --------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Every rewrite keeps the length of the text, so lines and columns stay true.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_LIB_FRONTEND_PARSE_DIALECT_H
+#define CMEM_LIB_FRONTEND_PARSE_DIALECT_H
+
+#include "cmem/Support/LLVM.h"
+
+namespace cmem {
+
+/// Stands for a lone `%` before a register's name in inline assembly.
+constexpr char PercentStandIn = '`';
+
+/// Stands for `__shared__` on a variable whose constructor Clang refuses.
+inline constexpr StringRef SharedStandIn = "__cmem_sh_";
+/// The annotation that the stand-in expands to.
+inline constexpr StringRef SharedAnnotation = "cmem.shared";
+
+/// Joins `<< <` and `>> >` in launches, and protects `%laneid` in assembly.
+void rewriteUserSource(std::string &Text);
+
+/// Hides nvcc's macros, which the user's code must see and the toolkit's must
+/// not: it would use built-ins that only nvcc has.
+void rewriteToolkitHeader(std::string &Text);
+
+} // namespace cmem
+
+#endif // CMEM_LIB_FRONTEND_PARSE_DIALECT_H

@@ -1,0 +1,95 @@
+//===- FileSystems.cpp - The files as Clang is shown them -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "FileSystems.h"
+#include "Dialect.h"
+#include "cmem/Frontend/Arguments.h"
+#include "cmem/Support/Files.h"
+
+using namespace llvm;
+
+namespace cmem {
+
+/// Clang's source locations run out at 2 GB in all.
+constexpr uint64_t MaxSourceBytes = 256 << 20;
+
+namespace {
+class MemoryFile : public vfs::File {
+public:
+  MemoryFile(const vfs::Status &OnDisk, std::string Text)
+      : Stat(vfs::Status::copyWithNewSize(OnDisk, Text.size())),
+        Text(std::move(Text)) {}
+
+  ErrorOr<vfs::Status> status() override { return Stat; }
+  ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &Name, int64_t,
+                                                   bool, bool) override {
+    return MemoryBuffer::getMemBufferCopy(Text, Name);
+  }
+  std::error_code close() override { return {}; }
+
+private:
+  vfs::Status Stat;
+  std::string Text;
+};
+} // namespace
+
+DialectFileSystem::DialectFileSystem()
+    : ProxyFileSystem(vfs::createPhysicalFileSystem()) {}
+
+void DialectFileSystem::addToolkit(StringRef Root) {
+  ToolkitDirectories.insert((Root + "/include").str());
+  ToolkitDirectories.insert(canonicalPath("include", Root));
+}
+
+StringRef DialectFileSystem::digestOf(StringRef Path) const {
+  auto Found = Digests.find(absolutePath(Path));
+  return Found == Digests.end() ? "" : StringRef(Found->second);
+}
+
+ErrorOr<std::unique_ptr<vfs::File>>
+DialectFileSystem::openFileForRead(const Twine &Name) {
+  std::string Path = absolutePath(Name.str());
+  if (StringRef(Path).ends_with(".pch"))
+    return ProxyFileSystem::openFileForRead(Name);
+  ErrorOr<vfs::Status> Stat = status(Name);
+  if (!Stat)
+    return Stat.getError();
+  // Reading a pipe or a device may never end.
+  if (!Stat->isRegularFile())
+    return make_error_code(Stat->isDirectory() ? std::errc::is_a_directory
+                                               : std::errc::not_supported);
+  if (Stat->getSize() > MaxSourceBytes)
+    return make_error_code(std::errc::file_too_large);
+  auto Buffer = getUnderlyingFS().getBufferForFile(Path);
+  if (!Buffer)
+    return Buffer.getError();
+
+  StringRef Bytes = (*Buffer)->getBuffer();
+  Digests[Path] = digest(Bytes);
+  std::string Text = withoutByteOrderMark(Bytes).str();
+  if (any_of(ToolkitDirectories.keys(),
+             [&](StringRef Directory) { return isWithin(Path, Directory); }))
+    rewriteToolkitHeader(Text);
+  else if (!isWithin(Path, resourceDirectory()))
+    rewriteUserSource(Text);
+  return std::make_unique<MemoryFile>(*Stat, std::move(Text));
+}
+
+ErrorOr<vfs::Status> RecordingFileSystem::status(const Twine &Path) {
+  ErrorOr<vfs::Status> Stat = ProxyFileSystem::status(Path);
+  if (!Stat || Stat->isRegularFile())
+    (Stat ? Opened : Missing).insert(absolutePath(Path.str()));
+  return Stat;
+}
+
+ErrorOr<std::unique_ptr<vfs::File>>
+RecordingFileSystem::openFileForRead(const Twine &Path) {
+  auto File = ProxyFileSystem::openFileForRead(Path);
+  (File ? Opened : Missing).insert(absolutePath(Path.str()));
+  return File;
+}
+
+} // namespace cmem

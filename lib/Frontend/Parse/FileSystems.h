@@ -1,0 +1,48 @@
+//===- FileSystems.h - The files as Clang is shown them ---------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_LIB_FRONTEND_PARSE_FILESYSTEMS_H
+#define CMEM_LIB_FRONTEND_PARSE_FILESYSTEMS_H
+
+#include "cmem/Support/LLVM.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+namespace cmem {
+
+/// Serves real files with nvcc's dialect rewritten and no byte-order mark.
+class DialectFileSystem : public llvm::vfs::ProxyFileSystem {
+public:
+  DialectFileSystem();
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
+  openFileForRead(const Twine &Name) override;
+
+  void addToolkit(StringRef Root);
+  /// Of the bytes that were on disk when \p Path was read.
+  StringRef digestOf(StringRef Path) const;
+
+private:
+  llvm::StringSet<> ToolkitDirectories;
+  llvm::StringMap<std::string> Digests;
+};
+
+/// Notes each path that is opened or found missing.
+class RecordingFileSystem : public llvm::vfs::ProxyFileSystem {
+public:
+  using ProxyFileSystem::ProxyFileSystem;
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const Twine &Path) override;
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
+  openFileForRead(const Twine &Path) override;
+
+  llvm::StringSet<> Opened, Missing;
+};
+
+} // namespace cmem
+
+#endif // CMEM_LIB_FRONTEND_PARSE_FILESYSTEMS_H

@@ -1,0 +1,28 @@
+//===- Explain.h - Notes from a read back to its cause ----------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_LIB_LANES_INTERPRETER_EXPLAIN_H
+#define CMEM_LIB_LANES_INTERPRETER_EXPLAIN_H
+
+#include "Program.h"
+
+namespace cmem::lanes {
+
+/// The name of the function that \p Where is in.
+std::string functionAt(const llvm::DILocation &Where);
+
+std::vector<Note> explainCause(Program &P, const Location &Read,
+                               const Cause *Why);
+
+/// \p Stack holds the read, then each call that leads to it.
+std::vector<Note> explainCalls(Program &P,
+                               ArrayRef<const llvm::DILocation *> Stack);
+
+Note explainLaunch(const LaunchShape &Shape);
+
+} // namespace cmem::lanes
+
+#endif // CMEM_LIB_LANES_INTERPRETER_EXPLAIN_H

@@ -1,0 +1,29 @@
+//===- ReadMarks.h - The accesses that may read the bank --------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_LIB_LANES_SLICER_READMARKS_H
+#define CMEM_LIB_LANES_SLICER_READMARKS_H
+
+#include "PointsTo.h"
+
+namespace cmem::lanes {
+
+/// Metadata on each access that may read the bank, and on
+/// those whose value only goes to shared memory.
+inline constexpr StringRef ReadMark = "cmem.read";
+inline constexpr StringRef StagingMark = "cmem.staging";
+
+void markReads(llvm::Module &M, const SliceOptions &Options);
+
+/// Null unless \p I is a load or a copy.
+llvm::Value *addressRead(llvm::Instruction &I);
+/// The pointers that \p I can write through, a callee's body aside.
+SmallVector<llvm::Value *, 2> addressesWritten(llvm::Instruction &I,
+                                               const PointsTo &Pointers);
+
+} // namespace cmem::lanes
+
+#endif // CMEM_LIB_LANES_SLICER_READMARKS_H

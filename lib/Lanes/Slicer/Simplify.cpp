@@ -1,0 +1,283 @@
+//===- Simplify.cpp - IR into the form that is analysed -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Simplify.h"
+#include "Lanes/Limits.h"
+#include "Lanes/NVPTX/InlinePtx.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/InstSimplifyPass.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/FixIrreducible.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/LowerSwitch.h"
+#include "llvm/Transforms/Utils/UnifyFunctionExitNodes.h"
+
+using namespace llvm;
+
+namespace cmem::lanes {
+namespace {
+
+class PassRunner {
+public:
+  PassRunner() {
+    Builder.registerFunctionAnalyses(Functions);
+    Builder.registerModuleAnalyses(Modules);
+    Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+  }
+
+  template <class Pass> void run(Pass P, Function &F) {
+    P.run(F, Functions);
+    Functions.clear(F, F.getName());
+  }
+
+private:
+  PassBuilder Builder;
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+};
+
+} // namespace
+
+static SmallVector<CallInst *> callsIn(Function &F) {
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I))
+      Calls.push_back(Call);
+  return Calls;
+}
+
+/// The libdevice functions whose values matter to an index. The others are
+/// just functions of their arguments.
+static Value *translateLibdevice(CallInst &Call, StringRef Name) {
+  IRBuilder<> Builder(&Call);
+  SmallVector<Value *, 2> Args(Call.args());
+  if (Name == "mul24" || Name == "umul24")
+    return Builder.CreateMul(Args[0], Args[1]);
+  Intrinsic::ID Id = StringSwitch<Intrinsic::ID>(Name)
+                         .Cases({"min", "llmin"}, Intrinsic::smin)
+                         .Cases({"max", "llmax"}, Intrinsic::smax)
+                         .Cases({"umin", "ullmin"}, Intrinsic::umin)
+                         .Cases({"umax", "ullmax"}, Intrinsic::umax)
+                         .Cases({"abs", "llabs"}, Intrinsic::abs)
+                         .Cases({"popc", "popcll"}, Intrinsic::ctpop)
+                         .Cases({"clz", "clzll"}, Intrinsic::ctlz)
+                         .Cases({"brev", "brevll"}, Intrinsic::bitreverse)
+                         .Cases({"floor", "floorf"}, Intrinsic::floor)
+                         .Cases({"ceil", "ceilf"}, Intrinsic::ceil)
+                         .Cases({"trunc", "truncf"}, Intrinsic::trunc)
+                         .Cases({"rint", "rintf"}, Intrinsic::rint)
+                         .Cases({"round", "roundf"}, Intrinsic::round)
+                         .Cases({"fabs", "fabsf"}, Intrinsic::fabs)
+                         .Cases({"sqrt", "sqrtf"}, Intrinsic::sqrt)
+                         .Cases({"fmin", "fminf"}, Intrinsic::minnum)
+                         .Cases({"fmax", "fmaxf"}, Intrinsic::maxnum)
+                         .Default(Intrinsic::not_intrinsic);
+  if (!Id)
+    return nullptr;
+  if (Id == Intrinsic::abs || Id == Intrinsic::ctlz)
+    Args.push_back(Builder.getFalse());
+  Value *Result = Builder.CreateIntrinsic(Id, {Args[0]->getType()}, Args);
+  return Builder.CreateTrunc(Result, Call.getType());
+}
+
+/// A by-value argument is a copy, and making the copy is a read.
+static void spellOutCopies(CallInst &Call) {
+  BasicBlock &Entry = Call.getFunction()->getEntryBlock();
+  for (unsigned Index = 0; Index < Call.arg_size(); ++Index) {
+    if (!Call.isByValArgument(Index))
+      continue;
+    Type *T = Call.getParamByValType(Index);
+    AllocaInst *Copy = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(T);
+    IRBuilder<>(&Call).CreateMemCpy(
+        Copy, Copy->getAlign(), Call.getArgOperand(Index),
+        Call.getParamAlign(Index), Call.getDataLayout().getTypeAllocSize(T));
+    Call.setArgOperand(Index, Copy);
+    Call.removeParamAttr(Index, Attribute::ByVal);
+  }
+}
+
+static void translateCalls(Function &F) {
+  for (CallInst *Call : callsIn(F)) {
+    if (Call->isInlineAsm()) {
+      translatePtx(*Call);
+      continue;
+    }
+    spellOutCopies(*Call);
+    StringRef Name = Call->getCalledOperand()->getName();
+    if (!Name.consume_front("__nv_"))
+      continue;
+    if (Value *Result = translateLibdevice(*Call, Name)) {
+      Call->replaceAllUsesWith(Result);
+      Call->eraseFromParent();
+    } else if (none_of(Call->args(),
+                       [](Value *V) { return V->getType()->isPointerTy(); })) {
+      Call->setDoesNotAccessMemory();
+    }
+  }
+}
+
+static void tidyBlocks(Function &F) {
+  removeUnreachableBlocks(F);
+  for (BasicBlock &Block : make_early_inc_range(F))
+    MergeBlockIntoPredecessor(&Block);
+}
+
+void simplify(Module &M) {
+  for (Function &F : M)
+    translateCalls(F);
+  for (Function &F : M)
+    if (F.getCallingConv() != CallingConv::PTX_Kernel)
+      for (Argument &Arg : F.args())
+        Arg.removeAttr(Attribute::ByVal);
+
+  // Callees come first, and a function on a cycle is never inlined.
+  std::vector<std::pair<Function *, bool>> Order;
+  CallGraph Graph(M);
+  for (auto Cycle = scc_begin(&Graph); !Cycle.isAtEnd(); ++Cycle)
+    for (CallGraphNode *Node : *Cycle)
+      if (Function *F = Node->getFunction(); F && !F->isDeclaration())
+        Order.emplace_back(F, Cycle.hasCycle());
+  DenseSet<const Function *> Ordered(from_range, make_first_range(Order));
+  for (Function &F : M)
+    if (!F.isDeclaration() && !Ordered.contains(&F))
+      Order.emplace_back(&F, true);
+
+  PassRunner Passes;
+  DenseMap<const Function *, unsigned> Inlinable;
+  for (auto [F, IsRecursive] : Order) {
+    unsigned Added = 0;
+    for (CallInst *Call : callsIn(*F)) {
+      unsigned Size = Inlinable.lookup(Call->getCalledFunction());
+      // Accessors cost nothing, and are what stands in the way of SROA.
+      constexpr unsigned Trivial = 8;
+      if (!Size || (Size > Trivial && Added > MaxInliningCaller))
+        continue;
+      InlineFunctionInfo Info;
+      if (InlineFunction(*Call, Info).isSuccess())
+        Added += Size;
+    }
+    tidyBlocks(*F);
+    Passes.run(SROAPass(SROAOptions::PreserveCFG), *F);
+    Passes.run(InstSimplifyPass(), *F);
+    tidyBlocks(*F);
+    if (unsigned Size = F->getInstructionCount();
+        !IsRecursive && Size <= MaxInlinedCallee)
+      Inlinable[F] = Size;
+  }
+}
+
+/// The read of threadIdx that \p V is, perhaps widened.
+static const Instruction *threadIndexIn(const Value *V) {
+  const auto *Call = dyn_cast<IntrinsicInst>(
+      isa<CastInst>(V) ? cast<CastInst>(V)->getOperand(0) : V);
+  return Call && Call->getCalledFunction()->getName().contains(".sreg.tid.")
+             ? Call
+             : nullptr;
+}
+
+/// Where all sides of a branch compute the same, it does not matter which ran.
+static void mergeEqualSides(Function &F) {
+  for (BasicBlock &Block : F) {
+    for (PHINode &Phi : make_early_inc_range(Block.phis())) {
+      auto *First = dyn_cast<BinaryOperator>(Phi.getIncomingValue(0));
+      if (!First || !all_of(Phi.incoming_values(), [&](Value *V) {
+            return isa<Instruction>(V) &&
+                   First->isIdenticalTo(cast<Instruction>(V));
+          }))
+        continue;
+      Instruction *Common = First->clone();
+      Common->insertBefore(Block.getFirstInsertionPt());
+      Phi.replaceAllUsesWith(Common);
+      Phi.eraseFromParent();
+    }
+  }
+}
+
+void mergeEqualExpressions(Module &M) {
+  PassRunner Passes;
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    SmallVector<std::tuple<WeakVH, unsigned, DebugLoc>> Mentions;
+    for (Instruction &I : instructions(F))
+      for (const Use &U : I.operands())
+        if (const Instruction *Index = threadIndexIn(U);
+            Index && !isa<CmpInst, CastInst, PHINode>(I))
+          Mentions.emplace_back(&I, U.getOperandNo(), Index->getDebugLoc());
+    Passes.run(EarlyCSEPass(), F);
+    mergeEqualSides(F);
+
+    // A note must lead to the mention of threadIdx that was written. The
+    // interpreter takes a freeze for that.
+    for (auto &[Handle, Operand, Where] : Mentions) {
+      auto *I = cast_or_null<Instruction>(Handle);
+      const Instruction *Index =
+          I ? threadIndexIn(I->getOperand(Operand)) : nullptr;
+      if (!Index || Index->getDebugLoc() == Where)
+        continue;
+      auto *Mention =
+          new FreezeInst(I->getOperand(Operand), "", I->getIterator());
+      Mention->setDebugLoc(Where);
+      I->setOperand(Operand, Mention);
+    }
+  }
+}
+
+/// LoopSimplify would turn a `continue` into an inner loop, which lanes then
+/// seem to leave in different iterations.
+static void giveLoopsOneLatch(DominatorTree &Dominators, LoopInfo &Loops) {
+  for (Loop *L : Loops.getLoopsInPreorder()) {
+    SmallVector<BasicBlock *> Latches;
+    L->getLoopLatches(Latches);
+    sort(Latches,
+         [](auto *A, auto *B) { return A->getNumber() < B->getNumber(); });
+    Latches.erase(unique(Latches), Latches.end());
+    if (Latches.size() > 1 || Loops.getLoopFor(Latches.front()) != L)
+      SplitBlockPredecessors(L->getHeader(), Latches, ".latch", &Dominators,
+                             &Loops);
+    if (!L->getLoopPreheader())
+      InsertPreheaderForLoop(L, &Dominators, &Loops, nullptr, false);
+  }
+}
+
+void structure(Module &M) {
+  PassRunner Passes;
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    tidyBlocks(F);
+    Passes.run(LowerSwitchPass(), F);
+    Passes.run(UnifyFunctionExitNodesPass(), F);
+    Passes.run(FixIrreduciblePass(), F);
+    DominatorTree Dominators(F);
+    LoopInfo Loops(Dominators);
+    giveLoopsOneLatch(Dominators, Loops);
+    // What is the same in each iteration is the same whenever a lane leaves.
+    SmallVector<Loop *, 4> OuterFirst = Loops.getLoopsInPreorder();
+    for (Loop *L : reverse(OuterFirst)) {
+      bool Changed = false;
+      for (Instruction *Result : findDefsUsedOutsideOfLoop(L))
+        L->makeLoopInvariant(Result, Changed);
+    }
+    for (Loop *L : Loops)
+      formLCSSARecursively(*L, Dominators, &Loops, nullptr);
+  }
+}
+
+} // namespace cmem::lanes

@@ -1,0 +1,35 @@
+//===- Simplify.h - IR into the form that is analysed -----------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Nothing here unrolls, hoists or merges a read: each stays where it was
+/// written.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_LIB_LANES_SLICER_SIMPLIFY_H
+#define CMEM_LIB_LANES_SLICER_SIMPLIFY_H
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace cmem::lanes {
+
+/// Puts locals into registers, inlines small functions and replaces library
+/// calls and assembly by the instructions that they stand for.
+void simplify(llvm::Module &M);
+
+/// Makes repeated expressions one value, so that a test of one guards the
+/// others. Volatile loads stay.
+void mergeEqualExpressions(llvm::Module &M);
+
+/// Gives each function the shape that ControlFlow needs.
+void structure(llvm::Module &M);
+
+} // namespace cmem::lanes
+
+#endif // CMEM_LIB_LANES_SLICER_SIMPLIFY_H

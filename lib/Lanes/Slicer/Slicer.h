@@ -1,0 +1,18 @@
+//===- Slicer.h - Removes what no marked read depends on --------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_LIB_LANES_SLICER_SLICER_H
+#define CMEM_LIB_LANES_SLICER_SLICER_H
+
+#include "cmem/Lanes/Slice.h"
+
+namespace cmem::lanes {
+
+void keepOnlyReads(llvm::Module &M, const SliceOptions &Options);
+
+} // namespace cmem::lanes
+
+#endif // CMEM_LIB_LANES_SLICER_SLICER_H

@@ -1,0 +1,97 @@
+//===- Codebase.cpp - All units of a run ----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Model/Codebase.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/SmallPtrSet.h"
+#include <map>
+
+namespace cmem {
+
+const Variable *Codebase::variableOf(const Read &R) const {
+  return R.IsParameter ? nullptr : pass(R.VariableIn).find(R.Symbol);
+}
+
+std::string Codebase::variableName(const Read &R) const {
+  const Variable *V = variableOf(R);
+  return V ? V->Name : R.Symbol;
+}
+
+std::string Codebase::kernelName(const Read &R) const {
+  for (const EntryPoint &Entry : pass(R.KernelIn).Entries)
+    if (Entry.Symbol == R.Kernel)
+      return Entry.Name;
+  return R.Kernel;
+}
+
+std::vector<Target> Codebase::targetsOf(ArrayRef<unsigned> Members) const {
+  std::map<std::pair<unsigned, std::string>, Target> Found;
+  for (unsigned Member : Members)
+    for (const DevicePass &Pass : Units[Member].Passes)
+      for (const Target &For : Pass.Targets)
+        Found.try_emplace({For.Arch, For.Suffix}, For)
+            .first->second.IsAssembled |= For.IsAssembled;
+  auto Targets = llvm::make_second_range(Found);
+  return {Targets.begin(), Targets.end()};
+}
+
+std::vector<PassRef> Codebase::passesFor(ArrayRef<unsigned> Members,
+                                         const Target &For) const {
+  std::vector<PassRef> Passes;
+  for (unsigned Member : Members) {
+    // A unit that lacks the target supplies the newest before it.
+    unsigned Best = 0, BestRank = 0;
+    for (auto [Index, Pass] : llvm::enumerate(Units[Member].Passes))
+      for (const Target &Own : Pass.Targets)
+        if (unsigned Rank = 2 * Own.Arch + (Own.Suffix == For.Suffix);
+            Own.Arch <= For.Arch && Rank > BestRank)
+          std::tie(Best, BestRank) = std::pair(Index, Rank);
+    if (!Units[Member].Passes.empty())
+      Passes.push_back({Member, Best});
+  }
+  return Passes;
+}
+
+std::vector<unsigned> Codebase::unlinkedUnits() const {
+  llvm::BitVector Linked(Units.size());
+  for (const DeviceLink &Link : Build.Links)
+    for (unsigned Member : Link.Units)
+      Linked.set(Member);
+  std::vector<unsigned> Unlinked;
+  for (auto [Index, U] : llvm::enumerate(Units))
+    if (U.Mode.Relocatable && !Linked[Index])
+      Unlinked.push_back(Index);
+  return Unlinked;
+}
+
+LinkedCalls::LinkedCalls(const Codebase &Code, ArrayRef<PassRef> Passes) {
+  for (PassRef At : Passes)
+    for (const EntryPoint &Entry : Code.pass(At).Entries)
+      if (Entry.Link != Linkage::Local)
+        Exported.try_emplace(Entry.Symbol, At, &Entry);
+}
+
+const LinkedCalls::Function *LinkedCalls::find(StringRef Symbol) const {
+  auto Found = Exported.find(Symbol);
+  return Found == Exported.end() ? nullptr : &Found->second;
+}
+
+std::vector<LinkedCalls::Function>
+LinkedCalls::closure(ArrayRef<Function> Roots) const {
+  std::vector<Function> Reached;
+  llvm::SmallPtrSet<const EntryPoint *, 16> Seen;
+  for (const Function &Root : Roots)
+    if (Seen.insert(Root.second).second)
+      Reached.push_back(Root);
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    for (const std::string &Symbol : Reached[Next].second->Calls)
+      if (const Function *Callee = find(Symbol);
+          Callee && Seen.insert(Callee->second).second)
+        Reached.push_back(*Callee);
+  return Reached;
+}
+
+} // namespace cmem

@@ -1,0 +1,61 @@
+//===- BaselineFile.cpp - The stored form of a baseline -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Store/BaselineFile.h"
+#include "Report/Facts.h"
+
+using namespace llvm;
+
+namespace cmem {
+
+constexpr StringLiteral FormatName = "cmem-tidy baseline";
+constexpr int64_t FormatVersion = 1;
+
+Expected<BaselineFile> BaselineFile::read(StringRef Path) {
+  auto Text = readFile(Path);
+  if (!Text)
+    return makeError(toString(Text.takeError()) +
+                     "; --write-baseline makes one");
+  Expected<json::Value> Json = parseJson((*Text)->getBuffer(), Path);
+  if (!Json)
+    return Json.takeError();
+  const json::Object *Top = Json->getAsObject();
+  if (!Top || Top->getString("format") != FormatName)
+    return makeError(quote(Path) + " is not a baseline");
+  if (Top->getInteger("version") != FormatVersion)
+    return makeError(
+        quote(Path) +
+        " is a baseline from a newer cmem-tidy; this one reads version " +
+        Twine(FormatVersion));
+  return decodeAs<BaselineFile>(*Json, Path);
+}
+
+Error BaselineFile::write(StringRef Path) {
+  std::string Text;
+  raw_string_ostream Out(Text);
+  Out << "{\n  \"format\": \"" << FormatName
+      << "\",\n  \"version\": " << FormatVersion;
+  fields([&](StringRef Name, auto &Items) {
+    sort(Items, [](const auto &A, const auto &B) { return A.key() < B.key(); });
+    Out << ",\n  \"" << Name << "\": [";
+    ListSeparator Between(",");
+    for (auto &Item : Items) {
+      Out << Between << "\n    {";
+      ListSeparator Within;
+      Item.fields([&](StringRef Key, const auto &Value) {
+        if (Value != std::decay_t<decltype(Value)>() ||
+            std::is_enum_v<std::decay_t<decltype(Value)>>)
+          Out << Within << "\"" << Key << "\": " << encode(Value);
+      });
+      Out << "}";
+    }
+    Out << "\n  ]";
+  });
+  Out << "\n}\n";
+  return writeFile(Path, Text);
+}
+
+} // namespace cmem
