@@ -21,7 +21,7 @@ install(DIRECTORY docs example DESTINATION share/doc/cmem-tidy PATTERN build EXC
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(CMemTidyConfigVersion.cmake
-                                 COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+                                 COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(EXPORT CMemTidyTargets NAMESPACE CMemTidy:: DESTINATION lib/cmake/CMemTidy)
 install(FILES cmake/CMemTidyConfig.cmake cmake/CMemTidyCheck.cmake
               "${PROJECT_BINARY_DIR}/CMemTidyConfigVersion.cmake"

@@ -2,7 +2,7 @@ configure_file(../include/cmem/Config.h.in "${PROJECT_BINARY_DIR}/include/cmem/C
 
 # The headers that the tool supplies to CUDA code are part of the program.
 set(builtin_headers "")
-foreach(name nvcc_prelude.h omp.h)
+foreach(name nvcc_prelude.h omp.h cccl/cuda/std/string_view fallback/curand_mtgp32_kernel.h)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "Frontend/Parse/Headers/${name}")
   file(READ "Frontend/Parse/Headers/${name}" text)
   string(APPEND builtin_headers "{\"${name}\", R\"header(${text})header\"},\n")
@@ -11,15 +11,15 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/include/cmem/BuiltinHeaders.inc"
      CONTENT "@builtin_headers@" @ONLY)
 
 cmem_add_library(Support
-  SOURCES Files.cpp Serialize.cpp Wording.cpp Workers.cpp)
+  SOURCES Files.cpp Serialize.cpp Wording.cpp Workers.cpp Writing.cpp)
 
 cmem_add_library(Model
-  SOURCES Codebase.cpp Location.cpp
+  SOURCES Codebase.cpp Gap.cpp Location.cpp
   USES Support)
 
 cmem_add_library(Build
-  SOURCES Database.cpp Flags.cpp FromDatabase.cpp FromFiles.cpp LinkSteps.cpp NamedLinks.cpp
-          OptionsFiles.cpp Project.cpp SourceTree.cpp Toolkit.cpp
+  SOURCES Database.cpp DeviceLinks.cpp Flags.cpp FromDatabase.cpp FromFiles.cpp LinkSteps.cpp
+          NamedLinks.cpp OptionsFiles.cpp Project.cpp SourceTree.cpp Toolkit.cpp
   USES Model)
 
 cmem_add_library(Lanes
@@ -37,43 +37,48 @@ cmem_add_library(Lanes
              <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)
 
 cmem_add_library(Frontend
-  SOURCES Places.cpp Summarize.cpp
-          Device/AccessPath.cpp Device/Completeness.cpp Device/EntryPoints.cpp Device/Lowering.cpp
-          Device/UseGraph.cpp Device/VariableOrder.cpp Device/Variables.cpp
-          Host/HostUses.cpp Host/HostValues.cpp Host/HostVariables.cpp Host/KnownValue.cpp
-          Host/Launches.cpp
-          Parse/Arguments.cpp Parse/Dialect.cpp Parse/FileSystems.cpp Parse/Parse.cpp
-          Parse/Repairs.cpp Parse/Session.cpp Parse/SourceWatch.cpp
-          Scan/DirectiveScan.cpp Scan/Mentions.cpp Scan/RawTokens.cpp Scan/Scan.cpp
-          Scan/Selection.cpp
-  USES Build Lanes
+  SOURCES Observer.cpp Origins.cpp Places.cpp Summarize.cpp
+          Device/AccessPath.cpp Device/Completeness.cpp Device/Declarations.cpp
+          Device/EntryPoints.cpp Device/Lowering.cpp Device/Mutability.cpp Device/SourceOrder.cpp
+          Device/TypeErrors.cpp Device/UseGraph.cpp Device/Variables.cpp
+          Host/CudaApi.cpp Host/HostUses.cpp Host/HostValues.cpp Host/HostVariables.cpp
+          Host/KnownValue.cpp Host/Launches.cpp
+          Parse/Arguments.cpp Parse/Dialect.cpp Parse/FileSystems.cpp Parse/NvccMacros.cpp
+          Parse/Parse.cpp Parse/Repairs.cpp Parse/Session.cpp Parse/SourceWatch.cpp
+          Scan/Coverage.cpp Scan/DirectiveScan.cpp Scan/ExternalNames.cpp Scan/IncludeGraph.cpp
+          Scan/Qualifiers.cpp Scan/RawTokens.cpp Scan/Scan.cpp Scan/Selection.cpp
+          Scan/SkippedCode.cpp Scan/Survey.cpp
+  USES Bank Build Lanes
   PRECOMPILE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h>
              <clang/AST/ExprCXX.h> <clang/Lex/Preprocessor.h>)
 
 cmem_add_library(Bank
-  SOURCES Bank.cpp Footprint.cpp SecondLayout.cpp
+  SOURCES Bank.cpp Footprint.cpp LinkLayouts.cpp Liveness.cpp VariableOrder.cpp
   USES Model)
 
 cmem_add_library(Checks
   SOURCES Budget.cpp Checks.cpp Copies.cpp Divergent.cpp Duplicate.cpp HostAccess.cpp Options.cpp
           SymbolCall.cpp Total.cpp Unfilled.cpp Unused.cpp
-  USES Bank Frontend
+  USES Bank
   PRECOMPILE <map> <set> <llvm/ADT/SetVector.h> <llvm/ADT/StringSet.h> <llvm/Support/JSON.h>)
 
 cmem_add_library(Fix
-  SOURCES Advice.cpp Apply.cpp Move.cpp
-  USES Checks Report)
+  SOURCES Advice.cpp Apply.cpp Move.cpp Safety.cpp
+  USES Checks)
 
 cmem_add_library(Store
-  SOURCES BaselineFile.cpp Cache.cpp SummaryFile.cpp
+  SOURCES BaselineFile.cpp Cache.cpp Merge.cpp Migration.cpp SummaryFile.cpp
   USES Build)
 
 cmem_add_library(Report
-  SOURCES Baseline.cpp Facts.cpp GitHub.cpp GitLab.cpp Html.cpp Json.cpp Markdown.cpp Sarif.cpp
-          SourceText.cpp Text.cpp
-  USES Checks Store
+  SOURCES Formats.cpp GitHub.cpp GitLab.cpp Html.cpp Json.cpp Markdown.cpp Phrases.cpp Sarif.cpp
+          SourceText.cpp Text.cpp Views.cpp
+  USES Build Checks
   PRECOMPILE <map> <set> <llvm/ADT/StringSet.h> <llvm/Support/JSON.h>)
 
 cmem_add_library(Driver
-  SOURCES Analyzer.cpp ClangDatabase.cpp Gate.cpp HostFiles.cpp ReadJobs.cpp Run.cpp Settings.cpp
-  USES Fix Frontend Report)
+  SOURCES Analyzer.cpp Baseline.cpp BaselineFindings.cpp BaselineSizes.cpp ClangDatabase.cpp
+          Evaluate.cpp GapList.cpp HostFiles.cpp Outputs.cpp ReadJobs.cpp Run.cpp Settings.cpp
+          Shard.cpp
+  USES Fix Frontend Report Store
+  PRECOMPILE <map> <set> <llvm/ADT/StringSet.h> <llvm/Support/JSON.h>)

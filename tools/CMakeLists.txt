@@ -1,4 +1,4 @@
-add_executable(cmem-tidy cmem-tidy/Main.cpp)
+add_executable(cmem-tidy cmem-tidy/Main.cpp cmem-tidy/Usage.cpp)
 # A static Clang library beside these would register LLVM's options twice.
 target_link_options(cmem-tidy PRIVATE LINKER:--as-needed)
 target_link_libraries(cmem-tidy PRIVATE CMemDriver clangTidy clang-cpp LLVM ${CMAKE_DL_LIBS})

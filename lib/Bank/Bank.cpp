@@ -5,8 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Bank/Bank.h"
-#include "SecondLayout.h"
+#include "LinkLayouts.h"
+#include "Liveness.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Wording.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/Support/MathExtras.h"
 #include <map>
@@ -26,16 +28,23 @@ const Slot *Layout::crossing(uint64_t Limit) const {
   return Found == Slots.end() ? nullptr : &*Found;
 }
 
+bool isSortedBefore(const Slot &L, const Slot &R) {
+  return std::pair(R.Var->Alignment, L.Var->Bytes) <
+         std::pair(L.Var->Alignment, R.Var->Bytes);
+}
+
 Layout placeInOrder(std::vector<Slot> Slots) {
   Layout Result;
   for (auto Next = Slots.begin(); Next != Slots.end();) {
-    auto End = std::find_if(Next, Slots.end(),
-                            [&](const Slot &S) { return !(S.In == Next->In); });
+    auto End = std::find_if(Next, Slots.end(), [&](const Slot &S) {
+      return S.Section != Next->Section;
+    });
     uint64_t Alignment = 1;
     for (const Slot &S : llvm::make_range(Next, End))
       Alignment = std::max(Alignment, S.Var->Alignment);
     Result.Bytes = llvm::alignTo(Result.Bytes, Alignment);
     for (; Next != End; ++Next) {
+      assert(Next->Var->Alignment && "an alignment is at least 1");
       Next->Offset = llvm::alignTo(Result.Bytes, Next->Var->Alignment);
       Result.Bytes = Next->end();
     }
@@ -53,14 +62,19 @@ public:
   Bank fullest(ArrayRef<unsigned> Members, const DeviceLink *Link) const;
 
 private:
-  void gather(PassRef At, const Target &For, std::vector<Slot> &Slots,
+  void gather(PassRef At, const Target &For, bool Sorts,
+              std::vector<Slot> &Slots,
               std::vector<const Variable *> &Doubtful) const;
+  uint64_t largestAlignment(const Variable &V) const;
+  void setBounds(Layout &L, bool KnowsOrder) const;
   Bank layOut(ArrayRef<unsigned> Members, const DeviceLink *Link,
               const Target &For) const;
 
   const Codebase &Code;
   /// The least foldable read of each variable.
   std::map<const Variable *, AddressSource> Sources;
+  /// Those with a read that may be folded to offset 0.
+  std::set<const Variable *> Foldable;
 };
 
 } // namespace
@@ -69,20 +83,21 @@ BankBuilder::BankBuilder(const Codebase &Code) : Code(Code) {
   for (const Read &R : Code.Reads) {
     AddressSource &Known = Sources[Code.variableOf(R)];
     Known = std::max(Known, R.Source);
+    if (R.Source != AddressSource::RunTime)
+      Foldable.insert(Code.variableOf(R));
   }
 }
 
-void BankBuilder::gather(PassRef At, const Target &For,
+void BankBuilder::gather(PassRef At, const Target &For, bool Sorts,
                          std::vector<Slot> &Slots,
                          std::vector<const Variable *> &Doubtful) const {
-  constexpr unsigned FoldsZeroTables = 100;
   const BuildMode &Mode = Code.Units[At.Unit].Mode;
   size_t Start = Slots.size();
   for (const Variable &V : Code.pass(At).Variables) {
     if (V.InBank == Presence::Absent ||
-        (V.IsFunctionStatic && V.Link == Linkage::Local && V.IsAllZero &&
-         !Mode.Unoptimized && Mode.Haste != FastCompile::Most &&
-         For.Arch >= FoldsZeroTables))
+        (V.Form.IsFunctionStatic && V.Link == Linkage::Local &&
+         V.Form.IsAllZero && !Mode.Unoptimized &&
+         Mode.Haste != FastCompile::Most && For.Arch >= FoldsZeroTables))
       continue;
     auto Read = Sources.find(&V);
     bool IsRead = Read != Sources.end();
@@ -90,7 +105,6 @@ void BankBuilder::gather(PassRef At, const Target &For,
     if (V.InBank == Presence::Maybe ||
         (MayUnroll && V.InBank != Presence::Present)) {
       Slots.push_back({At, &V, 0, /*IsCertain=*/false});
-      Doubtful.push_back(&V);
     } else if (V.InBank != Presence::IfRead ||
                (IsRead && Read->second == AddressSource::RunTime)) {
       Slots.push_back({At, &V});
@@ -98,27 +112,51 @@ void BankBuilder::gather(PassRef At, const Target &For,
       Doubtful.push_back(&V);
     }
   }
-  if (Mode.Sorted)
-    std::stable_sort(Slots.begin() + Start, Slots.end(),
-                     [](const Slot &L, const Slot &R) {
-                       return std::pair(R.Var->Alignment, L.Var->Bytes) <
-                              std::pair(L.Var->Alignment, R.Var->Bytes);
-                     });
+  llvm::MutableArrayRef<Slot> Own =
+      llvm::MutableArrayRef(Slots).drop_front(Start);
+  for (Slot &S : Own)
+    S.Section = Start;
+  if (Mode.Sorted && Sorts)
+    llvm::stable_sort(Own, isSortedBefore);
 }
 
-static void setBounds(Layout &L) {
-  if (L.Doubtful.empty())
+uint64_t BankBuilder::largestAlignment(const Variable &V) const {
+  return Foldable.count(&V) || !V.OnDevice.FixedReads.empty()
+             ? std::max(V.Alignment, V.LoadAlignment)
+             : V.Alignment;
+}
+
+void BankBuilder::setBounds(Layout &L, bool KnowsOrder) const {
+  uint64_t Widest = 1;
+  bool MayShift = false;
+  for (const Slot &S : L.Slots) {
+    Widest = std::max(Widest, largestAlignment(*S.Var));
+    KnowsOrder &= largestAlignment(*S.Var) == S.Var->Alignment ||
+                  !Code.Units[S.In.Unit].Mode.Sorted;
+    MayShift |= S.Offset % largestAlignment(*S.Var);
+    if (!S.IsCertain)
+      L.Doubtful.push_back(S.Var);
+  }
+  MayShift |= !KnowsOrder && L.Slots.size() > 1 &&
+              llvm::any_of(L.Slots, [&](const Slot &S) {
+                return S.Var->Bytes % Widest;
+              });
+  if (L.Doubtful.empty() && !MayShift)
     return;
   L.Least = L.Most = 0;
+  auto Allow = [&](const Variable &V) {
+    L.Most = add(L.Most, V.Bytes + largestAlignment(V) - 1);
+  };
   for (const Slot &S : L.Slots) {
     if (!S.IsCertain)
       continue;
     L.Least = add(L.Least, S.Var->Bytes);
-    L.Most = add(L.Most, S.Var->Bytes + S.Var->Alignment - 1);
+    Allow(*S.Var);
   }
   for (const Variable *V : L.Doubtful)
-    L.Most = add(L.Most, V->Bytes + V->Alignment - 1);
+    Allow(*V);
   L.Most = std::max(L.Most, L.Bytes);
+  assert(L.Least <= L.Bytes && "the bounds must hold the best guess");
 }
 
 static Outcome outcomeOf(const Layout &L, Outcome IfFits) {
@@ -133,19 +171,29 @@ Bank BankBuilder::layOut(ArrayRef<unsigned> Members, const DeviceLink *Link,
   std::vector<PassRef> Passes = Code.passesFor(Members, For);
   std::vector<Slot> Slots;
   std::vector<const Variable *> Doubtful;
+  bool Optimizes = Link && Link->LinkTimeOptimized;
   for (PassRef At : Passes)
-    gather(At, For, Slots, Doubtful);
+    gather(At, For, !Optimizes || !Code.Units[At.Unit].Mode.LinkTimeOptimized,
+           Slots, Doubtful);
+  bool IsFinal = Optimizes && mergeOptimized(Slots, B, Code, Passes);
   B.First = placeInOrder(std::move(Slots));
   B.First.Doubtful = std::move(Doubtful);
-  setBounds(B.First);
+  setBounds(B.First, /*KnowsOrder=*/!IsFinal);
 
   B.Result = outcomeOf(B.First, Outcome::Fits);
+  const BuildMode &Mode = Code.Units[Members.front()].Mode;
   bool IsOptimizedLater =
-      Link ? Link->LinkTimeOptimized
-           : Code.Units[Members.front()].Mode.LinkTimeOptimized;
+      !Link && Mode.LinkTimeOptimized && !Mode.AlsoAssembled;
+  // ptxas checks what link-time optimisation has merged.
+  uint64_t Merged = 0;
+  for (const Slot &S : B.First.Slots)
+    if (Optimizes && S.IsCertain &&
+        Code.Units[S.In.Unit].Mode.LinkTimeOptimized)
+      Merged = add(Merged, S.Var->Bytes);
   if (B.Result == Outcome::Refused && (IsOptimizedLater || !For.IsAssembled)) {
     B.Result = Outcome::Unchecked;
-  } else if (Link && B.First.Bytes > BankBytes) {
+  } else if (Link && !IsFinal && Merged <= BankBytes &&
+             B.First.Bytes > BankBytes) {
     layOutAgain(B, Code, Passes);
     // If the first layout may fit, the second may never be made.
     B.Result = std::min(
@@ -164,21 +212,48 @@ Bank BankBuilder::fullest(ArrayRef<unsigned> Members,
         std::pair(Worst.Result, Worst.bytes()))
       Worst = std::move(B);
   }
+  Worst.IsIncomplete = Link && !Link->Gaps.empty();
+  for (unsigned Member : Members) {
+    const UnitSummary &U = Code.Units[Member];
+    // With guessed flags, skipped code may be what the build compiles.
+    Worst.IsIncomplete |=
+        U.fault() || (findGap(Code.Build.Gaps, Gap::AssumedFlags) &&
+                      findGap(U.Gaps, Gap::Skipped));
+  }
   return Worst;
 }
 
 Banks layOutBanks(const Codebase &Code) {
   BankBuilder Builder(Code);
   Banks Result;
+  std::map<StringRef, uint64_t> Totals;
   for (unsigned Unit = 0; Unit < Code.Units.size(); ++Unit) {
     Result.OfUnits.push_back(Builder.fullest(Unit, nullptr));
-    Result.Total = add(Result.Total, Result.OfUnits.back().bytes());
+    uint64_t &Total = Totals[Code.Units[Unit].Configuration];
+    Total = add(Total, Result.OfUnits.back().bytes());
   }
+  // A tree's configurations are alternatives, and units with none are in each.
+  Totals[""] = 0;
+  StringRef Fullest =
+      llvm::max_element(llvm::reverse(Totals), llvm::less_second())->first;
+  for (auto [Index, U] : llvm::enumerate(Code.Units)) {
+    if (!U.Configuration.empty() && U.Configuration != Fullest)
+      continue;
+    Result.Summed.push_back(Index);
+    Result.Total = add(Result.Total, Result.OfUnits[Index].bytes());
+  }
+  for (unsigned Unit :
+       Code.Build.KnowsRdc ? Code.unlinkedUnits() : Result.Summed)
+    if (llvm::binary_search(Result.Summed, Unit))
+      Result.MayShare.push_back(Unit);
   for (const DeviceLink &Link : Code.Build.Links) {
     Bank &B = Result.OfLinks.emplace_back(Builder.fullest(Link.Units, &Link));
     // ptxas refuses the unit before nvlink could drop anything.
     if (llvm::any_of(Link.Units, [&](unsigned U) {
-          return Result.OfUnits[U].Result == Outcome::Refused;
+          const Bank &Own = Result.OfUnits[U];
+          return Own.Result == Outcome::Refused ||
+                 (Own.Result == Outcome::Unchecked && Own.For.IsAssembled &&
+                  !Link.LinkTimeOptimized);
         })) {
       B.Second.reset();
       B.Fatal = nullptr;
@@ -203,9 +278,43 @@ std::vector<const Bank *> Banks::real() const {
 }
 
 std::string bankName(const Bank &B, const Codebase &Code) {
-  if (!B.Link)
-    return displayPath(Code.Units[B.Units.front()].File);
-  return (B.Link->Name == UnnamedLink ? "the " : "link ") + B.Link->Name;
+  return B.Link ? B.Link->title()
+                : displayPath(Code.Units[B.Units.front()].File);
+}
+
+std::string variantOf(const Bank &B, const Codebase &Code) {
+  const std::string &Name = Code.Units[B.Units.front()].Configuration;
+  return (Name.empty() ? "" : Name + ", ") + B.For.name();
+}
+
+std::vector<Gap> findBankGaps(const Bank &B, const Codebase &Code) {
+  std::vector<Gap> Gaps;
+  std::string Name = bankName(B, Code);
+  Location Where{B.Link ? "" : Code.Units[B.Units.front()].File};
+  std::string Subject = B.Link ? B.Link->Name : "";
+  const Layout &L = B.last();
+  auto Doubtful = llvm::map_to_vector(
+      L.Doubtful, [](const Variable *V) { return quote(V->Name); });
+  if (L.Least != L.Most)
+    Gaps.push_back(
+        {Gap::UndecidedSize, Where,
+         Name + " holds from " + grouped(L.Least) + " to " +
+             counted(L.Most, "byte") + ", since the optimiser " +
+             (Doubtful.empty() ? "decides its padding"
+                               : "may remove " + listed(Doubtful)),
+         Subject + llvm::join(Doubtful, " ") +
+             (B.Result == Outcome::Unsettled ? " at the limit" : "")});
+  if (B.Result == Outcome::Unsettled && L.Least == L.Most)
+    Gaps.push_back({Gap::UndecidedSize, Where,
+                    "whether " + Name + " fits depends on the optimiser",
+                    Subject});
+  if (B.AssumesDropping && !B.Link->TakesHostCode && B.fits() == true)
+    Gaps.push_back({Gap::UndecidedSize, Where,
+                    Name + " fits only if nvlink drops unused variables, which "
+                           "it does not if it also takes a C++ object or "
+                           "-lcudart_static",
+                    Subject + " by dropping"});
+  return Gaps;
 }
 
 std::vector<Occupant> occupantsOf(const Layout &L) {

@@ -16,7 +16,7 @@ static Footprint measure(const Codebase &Code, const LinkedCalls &Calls,
     for (const DeviceUse &Use : Entry->Uses) {
       const Variable *V = Code.pass(In).find(Use.Symbol);
       if (!V || Use.IsFolded ||
-          (V->IsDefinition && V->InBank == Presence::Absent))
+          (V->Form.IsDefinition && V->InBank == Presence::Absent))
         continue;
       uint64_t &Bytes =
           Covered[{V->Name, V->Link == Linkage::Local ? In.Unit + 1 : 0}];

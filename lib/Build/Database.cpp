@@ -52,6 +52,9 @@ Expected<std::vector<CompileCommand>> parseDatabase(StringRef Text,
   for (auto [Index, Each] : enumerate(*Raw)) {
     std::vector<std::string> Words =
         Each.Arguments.empty() ? splitCommand(Each.Command) : Each.Arguments;
+    // `ninja -t compdb` lists its phony targets too.
+    if (Words.empty() && !Each.Output.empty())
+      continue;
     auto Program = find_if_not(Words, isLauncher);
     StringRef Lacking = Each.Directory.empty()   ? "directory"
                         : Each.File.empty()      ? "file"
@@ -67,6 +70,20 @@ Expected<std::vector<CompileCommand>> parseDatabase(StringRef Text,
          *Program, std::vector(Program + 1, Words.end())});
   }
   return Entries;
+}
+
+constexpr StringRef TranslationMacro = "__CMEM_TIDY_BUILD__=x";
+
+std::string Translation::toMacro() const {
+  return TranslationMacro.str() + toHex(serialize(*this));
+}
+
+std::optional<Translation> Translation::fromMacro(StringRef Definition) {
+  std::string Json;
+  if (!Definition.consume_front(TranslationMacro) ||
+      !tryGetFromHex(Definition, Json))
+    return std::nullopt;
+  return expectedToOptional(deserialize<Translation>(Json, "the command"));
 }
 
 Compiler compilerOf(const CompileCommand &Entry) {

@@ -34,6 +34,9 @@ enum class Action : uint8_t {
   DefaultStream,
   TemplateDepth,
   CudaPath,
+  LibraryPath,
+  Library,
+  LinkerOptions,
 };
 
 struct ValueOption {
@@ -69,12 +72,15 @@ constexpr ValueOption ValueOptions[] = {
     {"-default-stream --default-stream", Action::DefaultStream},
     {"-ftemplate-depth --ftemplate-depth", Action::TemplateDepth},
     {"--cuda-path", Action::CudaPath},
+    {"-L --library-path", Action::LibraryPath},
+    {"-l --library", Action::Library},
+    {"-Xnvlink --nvlink-options", Action::LinkerOptions},
     // Their values could be taken for options or inputs.
     {"-Xcudafe -Xcicc -Xfatbin --fatbin-options -Xlinker --linker-options "
-     "-Xarchive --archive-options -Xnvlink --nvlink-options -Xclang -mllvm "
+     "-Xarchive --archive-options -Xclang -mllvm "
      "-Xarch_host -Xcuda-fatbinary -ccbin --compiler-bindir -odir "
      "--output-directory -keep-dir --keep-dir -MF -MT -MQ --dependency-output "
-     "--dependency-target-name -L --library-path -l --library -run-args "
+     "--dependency-target-name -run-args "
      "--run-args -target -include-pch -resource-dir",
      Action::Skip},
 };
@@ -87,6 +93,9 @@ constexpr StringRef ParserPrefixes[] = {
     "-msse",           "-mssse3",         "-mfma",         "-mf16c",
     "-mbmi",           "-maes",           "-mpopcnt",      "-march=native",
     "-march=x86-64"};
+
+constexpr StringRef SwitchesLikeLibraries[] = {"-lib", "-link", "-lineinfo",
+                                               "-lto", "-ltoir"};
 
 class FlagReader {
 public:
@@ -201,13 +210,17 @@ Error FlagReader::readValue(const ValueOption &Option, StringRef Value,
       Result.Mode.Sorted |= Item == "-g" || Item == "--device-debug";
     break;
   case Action::Architecture:
+    Result.ImpliesCuda |= Value.contains("sm_") || Value.contains("compute_");
     llvm::append_range(Architectures, splitList(unquote(Value)));
     break;
   case Action::Code:
+    Result.Mode.AlsoAssembled |= Value.contains("sm_");
     CodeIsAssembled = CodeIsAssembled.value_or(false) || Value.contains("sm_");
     Result.Mode.LinkTimeOptimized |= Value.contains("lto_");
     break;
   case Action::GenerateCode: {
+    Result.ImpliesCuda = true;
+    Result.Mode.AlsoAssembled |= Value.contains("sm_");
     StringRef Arch = unquote(Value).split("arch=").second.split(',').first;
     Result.Mode.LinkTimeOptimized |= Value.contains("lto_");
     return addTarget(Arch.empty() ? Value : unquote(Arch),
@@ -238,6 +251,26 @@ Error FlagReader::readValue(const ValueOption &Option, StringRef Value,
   case Action::CudaPath:
     Result.CudaPath = absolutePath(Value, Directory);
     break;
+  case Action::LibraryPath:
+    for (const std::string &Item : ForHost ? std::vector<std::string>() : Items)
+      Result.LibraryPath.push_back(canonicalPath(unquote(Item), Directory));
+    break;
+  case Action::Library:
+    if (!ForHost)
+      llvm::append_range(Result.Libraries, Items);
+    break;
+  case Action::LinkerOptions: {
+    // nvlink is given these before all else.
+    Expected<Flags> Own = parseFlags(splitCommand(llvm::join(Items, " ")),
+                                     Directory, Compiler::Nvcc);
+    if (!Own)
+      return Own.takeError();
+    for (auto List : {&Flags::Inputs, &Flags::LibraryPath, &Flags::Libraries})
+      (Result.*List)
+          .insert((Result.*List).begin(), (*Own.*List).begin(),
+                  (*Own.*List).end());
+    break;
+  }
   }
   return Error::success();
 }
@@ -261,6 +294,8 @@ void FlagReader::readSwitch(StringRef Flag, bool ForHost) {
   } else if (Is("-dw --device-w -fno-gpu-rdc -fno-cuda-rdc")) {
     Result.SettlesRdc = true;
     Mode.Relocatable = false;
+  } else if (Is("-cuda -Mcuda") || Flag.starts_with("-cuda=")) {
+    Result.ImpliesCuda = true;
   } else if (Is("-ptx --ptx -optix-ir --optix-ir -ltoir --ltoir")) {
     Mode.Standalone = OnlyPtx = true;
   } else if (Is("-cubin --cubin -fatbin --fatbin")) {
@@ -268,6 +303,7 @@ void FlagReader::readSwitch(StringRef Flag, bool ForHost) {
   } else if (Is("-extended-lambda --extended-lambda -expt-extended-lambda "
                 "--expt-extended-lambda")) {
     Result.Parser.emplace_back("-D__CUDACC_EXTENDED_LAMBDA__");
+    Result.ImpliesCuda = true;
   } else if (Is("-expt-relaxed-constexpr --expt-relaxed-constexpr")) {
     Result.Parser.emplace_back("-D__CUDACC_RELAXED_CONSTEXPR__");
   } else if (Flag.starts_with("-O")) {
@@ -284,7 +320,8 @@ void FlagReader::readSwitch(StringRef Flag, bool ForHost) {
 }
 
 Error FlagReader::read(ArrayRef<std::string> Unexpanded, bool ForHost) {
-  auto Expanded = expandOptionsFiles(Unexpanded, Directory);
+  auto Expanded =
+      expandOptionsFiles(Unexpanded, Directory, Result.OptionsFiles);
   if (!Expanded)
     return Expanded.takeError();
   for (ArrayRef<std::string> Rest = *Expanded; !Rest.empty();) {
@@ -300,8 +337,10 @@ Error FlagReader::read(ArrayRef<std::string> Unexpanded, bool ForHost) {
         return makeError(quote(Name) + " needs a value");
       Value = Rest.consume_front();
     }
-    for (StringRef Joined : {"-D", "-U", "-I", "-isystem", "-iquote", "-xc"}) {
-      if (!Option && Argument.starts_with(Joined)) {
+    for (StringRef Joined :
+         {"-D", "-U", "-I", "-isystem", "-iquote", "-xc", "-L", "-l"}) {
+      if (!Option && Argument.starts_with(Joined) &&
+          !llvm::is_contained(SwitchesLikeLibraries, Argument)) {
         Joined.consume_back("c");
         Option = findOption(Joined);
         Value = Argument.drop_front(Joined.size());
@@ -335,8 +374,9 @@ Flags FlagReader::finish() {
   Mode.Unoptimized = IsNvcc ? DeviceDebug && !DeviceOptimized : !Optimized;
   Mode.Sorted |=
       Mode.Relocatable || (Mode.Unoptimized && (IsNvcc || HostDebug));
-  if (IsNvcc && DeviceDebug)
+  if (IsNvcc && Mode.Unoptimized)
     Result.Parser.emplace_back("-D__CUDACC_DEBUG__");
+  Mode.AlsoAssembled &= Mode.LinkTimeOptimized;
   for (Target &T : Result.Targets)
     T.IsAssembled &= !OnlyPtx;
   llvm::sort(Result.Targets, [](const Target &A, const Target &B) {
@@ -345,6 +385,15 @@ Flags FlagReader::finish() {
   if (!Result.Output.empty())
     Result.Output = canonicalPath(Result.Output, Directory);
   return std::move(Result);
+}
+
+std::vector<std::string> Flags::searchPath() const {
+  std::vector<std::string> Directories;
+  for (auto [Flag, Value] :
+       llvm::zip(Parser, llvm::drop_begin(Parser, !Parser.empty())))
+    if (llvm::is_contained({"-I", "-isystem", "-iquote", "-idirafter"}, Flag))
+      Directories.push_back(Value);
+  return Directories;
 }
 
 Expected<Flags> parseFlags(ArrayRef<std::string> Arguments, StringRef Directory,

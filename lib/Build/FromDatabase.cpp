@@ -4,11 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DeviceLinks.h"
 #include "ProjectLoader.h"
-#include "cmem/Build/LinkSteps.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Support/Files.h"
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -16,77 +15,72 @@ using namespace llvm;
 
 namespace cmem {
 
-Error ProjectLoader::addEntry(const CompileCommand &Entry) {
+Error ProjectLoader::addCommand(const CompileCommand &Entry) {
   StringRef Program = sys::path::filename(Entry.Program);
   FileKind Kind = kindOfFile(Entry.File);
+  bool IsNvcc = Program.contains("nvcc"), IsClang = Program.contains("clang");
   // A tracer such as Bear also records the commands that nvcc itself runs.
   if (StringRef(Entry.File).contains("tmpxft_") ||
-      (!Program.contains("nvcc") && !Program.contains("clang") &&
-       is_contained(Entry.Arguments, "-D__CUDACC__")))
+      (!IsNvcc && !IsClang && is_contained(Entry.Arguments, "-D__CUDACC__")))
     return Error::success();
-  Expected<Flags> Command = readFlags(Entry);
-  std::string Language = Command ? Command->Language : "";
-  if (Kind == FileKind::Hip || Language == "hip" || Program == "hipcc") {
-    Foreign.push_back(Entry.File);
+
+  Unit U = readUnit(Entry);
+  StringRef Language = U.Command.Language;
+  if (U.Command.OnlyPreprocesses)
+    return Error::success();
+  if (Language == "hip" || Program == "hipcc") {
+    Foreign.emplace_back(U.File, "HIP");
+  } else if (Kind == FileKind::OtherGpuSource && !Language.starts_with("cu")) {
+    Foreign.emplace_back(U.File, languageOf(U.File));
+  } else if (languageOf(U.File) == "Fortran" && U.Command.ImpliesCuda) {
+    Foreign.emplace_back(U.File, "CUDA Fortran");
   } else if (Language == "cu" || Language == "cuda" ||
              Program == "nvcc_wrapper" ||
-             (Kind == FileKind::Cuda && Language.empty())) {
-    if (!Command || !Command->OnlyPreprocesses)
-      return addUnit(Entry, std::move(Command));
+             (Language.empty() && Kind == FileKind::Cuda) ||
+             // The flag that makes it CUDA may be among those not read.
+             (Kind == FileKind::Host && IsNvcc && !U.Problem.empty()) ||
+             // A launcher that the database does not show hands it to nvcc.
+             (Kind == FileKind::Host && !IsNvcc && !IsClang &&
+              U.Command.ImpliesCuda)) {
+    return addUnit(std::move(U), Entry.Program);
   } else if (Kind == FileKind::Host) {
-    Result.Build.HostSources.push_back(canonicalPath(Entry.File));
-    ArrayRef<std::string> Parser;
-    if (Command) {
-      Parser = Command->Parser;
-      Result.HostUnits.push_back(
-          {Entry.File, canonicalPath(Entry.File), Entry.Directory, *Command});
-    }
-    while (!Parser.empty()) {
-      std::string Flag = Parser.consume_front();
-      if (Flag == "-I" || Flag == "-isystem")
-        Flag += Parser.consume_front();
-      else if (!StringRef(Flag).starts_with("-D"))
-        continue;
-      if (!is_contained(HostFlags, Flag))
-        HostFlags.push_back(Flag);
-    }
+    addHostUnit(std::move(U));
   }
-  consumeError(Command.takeError());
   return Error::success();
 }
 
-Error ProjectLoader::addLinks(StringRef BuildDirectory) {
-  StringMap<unsigned> Objects;
-  for (auto [Index, U] : enumerate(Result.Units))
-    if (U.Command.Mode.Relocatable)
-      Objects[U.Command.Output] = Index;
-  if (Objects.empty())
-    return Error::success();
-  Expected<std::vector<LinkStep>> Steps = readLinkSteps(BuildDirectory);
-  if (!Steps)
-    return Steps.takeError();
-  // With Clang, or nvcc as the linker, the final link is the device link too.
-  DenseSet<unsigned> DeviceLinked;
-  for (LinkStep::Kind Kind : {LinkStep::Device, LinkStep::Final}) {
-    for (const LinkStep &Step : *Steps) {
-      if (Step.What != Kind)
+/// Their include paths and macros.
+std::vector<std::string> ProjectLoader::flagsOfHostUnits() const {
+  std::vector<std::string> Found;
+  StringSet<> Known;
+  for (const Unit &U : Result.HostUnits) {
+    for (ArrayRef<std::string> Rest = U.Command.Parser; !Rest.empty();) {
+      std::string Flag = Rest.consume_front();
+      if (Flag == "-I" || Flag == "-isystem")
+        Flag += Rest.consume_front();
+      else if (!StringRef(Flag).starts_with("-D"))
         continue;
-      DeviceLink Link{Step.Name, {}, Step.Debug, Step.LinkTimeOptimized};
-      for (const std::string &Object : objectsOf(Step, *Steps))
-        if (auto Found = Objects.find(Object);
-            Found != Objects.end() &&
-            (Kind == LinkStep::Device || !DeviceLinked.contains(Found->second)))
-          Link.Units.push_back(Found->second);
-      if (Kind == LinkStep::Device)
-        DeviceLinked.insert_range(Link.Units);
-      if (!Link.Units.empty())
-        Result.Build.Links.push_back(std::move(Link));
+      if (Known.insert(Flag).second)
+        Found.push_back(Flag);
     }
   }
-  stable_sort(Result.Build.Links, [](const DeviceLink &A, const DeviceLink &B) {
-    return A.Name < B.Name;
-  });
-  return Error::success();
+  return Found;
+}
+
+void ProjectLoader::addLinks(StringRef BuildDirectory) {
+  std::set<std::string> Configurations;
+  for (const Unit &U : Result.Units)
+    if (!U.Configuration.empty())
+      Configurations.insert(U.Configuration);
+  if (Expected<std::vector<LinkStep>> Steps = readLinkSteps(
+          BuildDirectory, to_vector(Configurations), Result.BuildFiles))
+    addDeviceLinks(Result, Excluded, *Steps);
+  else
+    Result.Build.Gaps.push_back(
+        {Gap::UnknownLinks,
+         {},
+         "the build's links could not be read: " + toString(Steps.takeError()),
+         "unreadable"});
 }
 
 Error ProjectLoader::loadDatabase(const std::string &Path) {
@@ -99,13 +93,13 @@ Error ProjectLoader::loadDatabase(const std::string &Path) {
   if (!Entries)
     return Entries.takeError();
   for (const CompileCommand &Entry : *Entries)
-    if (Error Failure = addEntry(Entry))
+    if (Error Failure = addCommand(Entry))
       return Failure;
   return Error::success();
 }
 
-/// Finds the links, and the CUDA files that the database leaves out.
-Error ProjectLoader::describeDatabase(const std::string &Path) {
+/// Finds the links, and the directories whose CUDA files it should list.
+void ProjectLoader::describeDatabase(const std::string &Path) {
   Result.Build.KnowsRdc = true;
   Result.Focus = Paths;
   // Generators list their entries in different orders.
@@ -113,42 +107,38 @@ Error ProjectLoader::describeDatabase(const std::string &Path) {
     return std::tie(A.File, A.Command.Output) <
            std::tie(B.File, B.Command.Output);
   });
+
   // The database may be a copy, so look from where its commands run.
-  const Unit &First = Result.Units.front();
-  StringRef Build = cmakeTargetOf(First.Command.Output).empty()
-                        ? ""
-                        : StringRef(First.Directory);
+  auto First = find_if(Result.Units, [](const Unit &U) {
+    return !cmakeTargetOf(U.Command.Output).empty();
+  });
+  StringRef Build = First == Result.Units.end() ? "" : First->Directory.c_str();
   while (!Build.empty() && !sys::fs::exists(Build + "/CMakeCache.txt"))
     Build = sys::path::parent_path(Build);
-  if (Error Failure =
-          addLinks(Build.empty() ? sys::path::parent_path(Path) : Build))
-    return Failure;
+  StringRef Beside = sys::path::parent_path(Path);
+  addLinks(Build.empty() ? Beside : Build);
 
-  std::string Root = sys::path::parent_path(Path).str();
-  if (auto Cache = MemoryBuffer::getFile(Build + "/CMakeCache.txt"))
-    Root =
+  std::set<std::string> Roots;
+  if (auto Cache = MemoryBuffer::getFile(Build + "/CMakeCache.txt")) {
+    Roots.insert(canonicalPath(
         (*Cache)
             ->getBuffer()
             .split("\nCMAKE_HOME_DIRECTORY:INTERNAL=")
-            .second.take_until([](char C) { return C == '\r' || C == '\n'; });
-  // What FetchContent brings has tests and examples that nobody builds.
-  std::string Fetched =
-      canonicalPath(sys::path::parent_path(Path).str() + "/_deps");
-  StringSet<> Listed;
-  for (const Unit &U : Result.Units)
-    Listed.insert(U.File);
-  for (const std::string &Place : Paths.empty() ? std::vector{Root} : Paths) {
-    std::vector<std::string> Files = {Place};
-    if (sys::fs::is_directory(Place))
-      Files = expectedToOptional(listFiles(Place)).value_or(Files);
-    for (const std::string &File : Files)
-      if (kindOfFile(File) == FileKind::Cuda &&
-          !isWithin(canonicalPath(File), Fetched) &&
-          !expectedToOptional(isExcluded(File)).value_or(false) &&
-          Listed.insert(canonicalPath(File)).second)
-        Result.Build.Unlisted.push_back(canonicalPath(File));
+            .second.take_until([](char C) { return C == '\r' || C == '\n'; })));
+  } else {
+    for (const Unit &U : Result.Units) {
+      Roots.insert(projectRootOf(sys::path::parent_path(U.File)));
+      if (isWithin(U.File, Beside))
+        Roots.insert(Beside.str());
+    }
   }
-  return Error::success();
+  Surroundings &Around = Result.Build.Around;
+  for (const std::string &Root : Roots)
+    if (Around.Roots.empty() || !isWithin(Root, Around.Roots.back()))
+      Around.Roots.push_back(Root);
+  Around.Covered = Paths.empty() ? Around.Roots : Paths;
+  // What FetchContent brings has tests and examples that nobody builds.
+  Around.Exempt = {canonicalPath("_deps", Beside)};
 }
 
 } // namespace cmem

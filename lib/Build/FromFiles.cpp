@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DeviceLinks.h"
 #include "ProjectLoader.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Support/Files.h"
@@ -16,28 +17,26 @@ using namespace llvm;
 
 namespace cmem {
 
-Error ProjectLoader::addFile(const std::string &Path, bool IsNamed) {
+Error ProjectLoader::addFile(const std::string &Path, bool IsNamed,
+                             ArrayRef<std::string> Arguments) {
   FileKind Kind = kindOfFile(Path);
-  if (Kind == FileKind::OpenCL || Kind == FileKind::Hip) {
-    Foreign.push_back(Path);
-    return IsNamed ? refuseLanguage(Path) : Error::success();
-  }
+  if (Kind == FileKind::OtherGpuSource)
+    Foreign.emplace_back(canonicalPath(Path), languageOf(Path));
   if (!IsNamed && Kind != FileKind::Cuda && Kind != FileKind::Host)
     return Error::success();
-  CompileCommand Entry{workingDirectory(), Path, "", "nvcc",
-                       Request.Arguments.value_or(HostFlags)};
-  Expected<Flags> Command = readFlags(Entry);
-  if (!Command)
-    return Command.takeError();
-  if (Kind == FileKind::Host &&
-      !StringRef(Command->Language).starts_with("cu")) {
-    Result.Build.HostSources.push_back(canonicalPath(Path));
-    Result.HostUnits.push_back(
-        {Path, canonicalPath(Path), Entry.Directory, std::move(*Command)});
+
+  Unit U = readUnit({workingDirectory(), Path, "", "nvcc", Arguments});
+  if (!U.Problem.empty())
+    return makeError(U.Problem);
+  U.Stamp.Digest.clear();
+  bool SaysCuda = StringRef(U.Command.Language).starts_with("cu");
+  if (Kind == FileKind::Host && !SaysCuda) {
+    addHostUnit(std::move(U));
     return Error::success();
   }
-  Result.Build.KnowsRdc = Command->SettlesRdc;
-  return addUnit(Entry, std::move(Command));
+  U.IsOfUnknownLanguage = Kind == FileKind::Other && !SaysCuda;
+  Result.Build.KnowsRdc = U.Command.SettlesRdc;
+  return addUnit(std::move(U), "nvcc");
 }
 
 /// The files beside one that the user names may be part of its program.
@@ -46,18 +45,15 @@ void ProjectLoader::addNeighbours() {
   for (const std::string &Path : Paths)
     if (!sys::fs::is_directory(Path))
       Directories.insert(sys::path::parent_path(Path));
-  std::set<std::string> Beside;
-  std::error_code Failure;
   for (StringRef Directory : Directories)
-    for (sys::fs::directory_iterator Next(Directory, Failure), End;
-         Next != End && !Failure; Next.increment(Failure))
-      if (kindOfFile(Next->path()) <= FileKind::Host &&
-          !is_contained(Paths, Next->path()))
-        Beside.insert(Next->path());
-  append_range(Result.Build.LeftOut, Beside);
+    copy_if(
+        sourcesIn(Directory), std::back_inserter(Result.Build.Around.LeftOut),
+        [&](const std::string &File) { return !is_contained(Paths, File); });
 }
 
-Error ProjectLoader::loadFiles() {
+Error ProjectLoader::loadFiles(ArrayRef<std::string> Arguments) {
+  Surroundings &Around = Result.Build.Around;
+  Around.Covered = Paths;
   StringSet<> Roots;
   for (const std::string &Given : Request.Paths) {
     std::string Path = absolutePath(Given);
@@ -67,8 +63,10 @@ Error ProjectLoader::loadFiles() {
       if (Error Failure = listFiles(canonicalPath(Path)).moveInto(Files))
         return Failure;
     for (const std::string &File : Files)
-      if (Error Failure = addFile(File, !IsDirectory))
+      if (Error Failure = addFile(File, !IsDirectory, Arguments))
         return Failure;
+    if (IsDirectory)
+      Around.Roots.push_back(canonicalPath(Path));
     Result.WasListed |= IsDirectory;
     std::string Root = projectRootOf(canonicalPath(
         IsDirectory ? StringRef(Path) : sys::path::parent_path(Path)));
@@ -76,26 +74,39 @@ Error ProjectLoader::loadFiles() {
       append_range(Result.InferenceFiles,
                    expectedToOptional(listFiles(Root)).value_or(Files));
   }
-  if (Result.Units.empty() && !Result.Build.LeftOut.empty())
+  if (Result.Units.empty() && !Excluded.empty())
     return makeError("nothing to analyse: --exclude leaves out every unit");
   addNeighbours();
   erase_if(Result.InferenceFiles, [](const std::string &File) {
-    return kindOfFile(File) == FileKind::Other &&
+    return kindOfFile(File) > FileKind::Header &&
            sys::path::has_extension(File);
   });
   if (Result.Units.empty())
     return !Foreign.empty()
-               ? refuseLanguage(Foreign.front())
+               ? refuseLanguage(Foreign.front().first, Foreign.front().second)
                : makeError("nothing to analyse: no CUDA source (.cu) in " +
                            quote(join(Request.Paths, "', '")));
-  if (const BuildMode &Mode = Result.Units.front().Command.Mode;
-      Mode.Relocatable) {
-    auto All = seq<unsigned>(Result.Units.size());
-    Result.Build.Links.push_back({UnnamedLink.str(),
-                                  {All.begin(), All.end()},
-                                  false,
-                                  Mode.LinkTimeOptimized});
-  }
+  const Flags &Command = Result.Units.front().Command;
+  // A source among the flags is one that the user expects to be read.
+  for (const std::string &Input : Command.Inputs)
+    if (kindOfFile(Input) <= FileKind::Host && sys::fs::exists(Input))
+      Around.Covered.push_back(canonicalPath(Input));
+  if (!Command.Mode.Relocatable)
+    return Error::success();
+
+  auto All = seq<unsigned>(Result.Units.size());
+  DeviceLink Link{UnnamedLink.str(),
+                  "",
+                  {All.begin(), All.end()},
+                  false,
+                  Command.Mode.LinkTimeOptimized};
+  for (const Unit &U : Excluded)
+    Link.Gaps.push_back({Gap::LinkInput,
+                         {U.File},
+                         "the device link may also take " +
+                             displayPath(U.File) + ", which is excluded"});
+  addNamedInputs(Link, Command);
+  Result.Build.Links.push_back(std::move(Link));
   return Error::success();
 }
 

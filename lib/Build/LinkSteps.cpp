@@ -22,11 +22,10 @@ StringRef cmakeTargetOf(StringRef Path) {
   return Below.consume_back(".dir") ? Below : "";
 }
 
-static void addInputs(LinkStep &Step, ArrayRef<std::string> Words,
-                      StringRef Directory) {
+void LinkStep::addInputs(ArrayRef<std::string> Words, StringRef Directory) {
   for (StringRef Word : Words)
-    if (Word.ends_with(".o") || Word.ends_with(".a"))
-      Step.Inputs.push_back(canonicalPath(Word, Directory));
+    if (is_contained({".o", ".obj", ".a", ".lib"}, sys::path::extension(Word)))
+      Inputs.push_back(canonicalPath(Word, Directory));
 }
 
 static Error addCommand(LinkStep &Step, ArrayRef<std::string> Arguments,
@@ -34,7 +33,9 @@ static Error addCommand(LinkStep &Step, ArrayRef<std::string> Arguments,
   Expected<Flags> Command = parseFlags(Arguments, Directory, Compiler::Nvcc);
   if (!Command)
     return Command.takeError();
-  addInputs(Step, Command->Inputs, Directory);
+  Step.addInputs(Command->Inputs, Directory);
+  append_range(Step.LibraryPath, Command->LibraryPath);
+  append_range(Step.Libraries, Command->Libraries);
   if (Step.Output.empty())
     Step.Output = Command->Output;
   if (Command->IsDeviceLink)
@@ -77,8 +78,8 @@ Expected<std::vector<LinkStep>> parseNinja(StringRef Text, StringRef Directory,
       auto [Line, Rest] = Text.split('\n');
       auto [Name, Value] = Line.split('=');
       Text = Rest;
-      if (InLink && is_contained({"LINK_LIBRARIES", "LANGUAGE_COMPILE_FLAGS",
-                                  "LINK_FLAGS"},
+      if (InLink && is_contained({"LINK_LIBRARIES", "LINK_PATH",
+                                  "LANGUAGE_COMPILE_FLAGS", "LINK_FLAGS"},
                                  Name.trim()))
         if (Error Failure =
                 addCommand(Steps.back(), splitCommand(Value), Directory))
@@ -104,13 +105,21 @@ Expected<std::vector<LinkStep>> parseNinja(StringRef Text, StringRef Directory,
     Step.Output = canonicalPath(Words[1], Directory);
     Step.Name = Step.What == LinkStep::Device ? cmakeTargetOf(Step.Output)
                                               : Target.rsplit('_').first;
-    addInputs(Step,
-              ArrayRef(Words)
-                  .drop_front(Colon - Words.begin() + 2)
-                  .take_until([](StringRef W) { return W.starts_with("|"); }),
-              Directory);
+    Step.addInputs(
+        ArrayRef(Words)
+            .drop_front(Colon - Words.begin() + 2)
+            .take_until([](StringRef W) { return W.starts_with("|"); }),
+        Directory);
   }
   return Steps;
+}
+
+/// An archiver can have any name and any launcher, so it is known by its
+/// operation: `qc`, `-rcs`.
+static bool isArchiverOperation(StringRef Word) {
+  Word.consume_front("-");
+  return Word.find_first_of("qr") != StringRef::npos &&
+         Word.find_first_not_of("qrcsuvDPSTU") == StringRef::npos;
 }
 
 Expected<std::vector<LinkStep>>
@@ -118,28 +127,42 @@ parseLinkScript(StringRef Text, StringRef Directory, StringRef TargetName) {
   std::vector<LinkStep> Steps;
   for (StringRef Line : split(Text, '\n')) {
     std::vector<std::string> Words = splitCommand(Line);
-    if (Words.size() < 4)
-      continue;
+    // What precedes `--` is a launcher's, such as CTest's.
+    ArrayRef<std::string> Arguments =
+        ArrayRef(Words).take_back(find(reverse(Words), "--") - Words.rbegin());
     LinkStep Step;
     Step.Name = TargetName;
-    ArrayRef<std::string> Arguments = ArrayRef(Words).drop_front();
-    if (StringRef(Words[0]).ends_with("ar")) {
+    if (!is_contained(Arguments, "-o")) {
+      Arguments = Arguments.drop_until(isArchiverOperation);
+      if (Arguments.empty())
+        continue;
+      Arguments = Arguments.drop_front().drop_while(
+          [](StringRef Word) { return Word.starts_with("-"); });
+      if (Arguments.empty())
+        continue;
       Step.What = LinkStep::Archive;
-      Step.Output = canonicalPath(Words[2], Directory);
-      Arguments = Arguments.drop_front(2);
+      Step.Output = canonicalPath(Arguments.consume_front(), Directory);
     }
     if (Error Failure = addCommand(Step, Arguments, Directory))
       return Failure;
+    if (is_contained({".a", ".lib"}, sys::path::extension(Step.Output)))
+      Step.What = LinkStep::Archive;
     Steps.push_back(std::move(Step));
   }
   return Steps;
 }
 
-Expected<std::vector<LinkStep>> readLinkSteps(StringRef BuildDirectory) {
+Expected<std::vector<LinkStep>>
+readLinkSteps(StringRef BuildDirectory, ArrayRef<std::string> Configurations,
+              std::vector<std::string> &Read) {
   std::vector<std::string> Files = {
       canonicalPath("build.ninja", BuildDirectory)};
-  bool IsNinja = sys::fs::exists(Files.front());
+  for (const std::string &Name : Configurations)
+    Files.push_back(canonicalPath("build-" + Name + ".ninja", BuildDirectory));
+  bool IsNinja =
+      any_of(Files, [](StringRef File) { return sys::fs::exists(File); });
   if (!IsNinja) {
+    Files.clear();
     auto Targets = MemoryBuffer::getFile(BuildDirectory +
                                          "/CMakeFiles/TargetDirectories.txt");
     for (line_iterator Line = Targets ? line_iterator(**Targets)
@@ -157,6 +180,7 @@ Expected<std::vector<LinkStep>> readLinkSteps(StringRef BuildDirectory) {
     auto Contents = readFile(File);
     if (!Contents)
       return Contents.takeError();
+    Read.push_back(File);
     StringRef Text = (*Contents)->getBuffer();
     auto Found =
         IsNinja ? parseNinja(Text, BuildDirectory, Files)
@@ -168,26 +192,6 @@ Expected<std::vector<LinkStep>> readLinkSteps(StringRef BuildDirectory) {
     append_range(Steps, *Found);
   }
   return Steps;
-}
-
-std::vector<std::string> objectsOf(const LinkStep &Step,
-                                   ArrayRef<LinkStep> AllSteps) {
-  std::vector<std::string> Objects;
-  StringSet<> Seen;
-  for (const std::string &Input : Step.Inputs) {
-    if (!Seen.insert(Input).second)
-      continue;
-    if (StringRef(Input).ends_with(".o")) {
-      Objects.push_back(Input);
-      continue;
-    }
-    for (const LinkStep &Other : AllSteps)
-      if (Other.What == LinkStep::Archive && Other.Output == Input)
-        for (const std::string &Member : Other.Inputs)
-          if (Seen.insert(Member).second)
-            Objects.push_back(Member);
-  }
-  return Objects;
 }
 
 } // namespace cmem

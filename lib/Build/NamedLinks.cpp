@@ -5,31 +5,18 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Build/Project.h"
+#include "cmem/Build/SourceTree.h"
+#include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/GlobPattern.h"
+#include <map>
 
 using namespace llvm;
 
 namespace cmem {
 
-Expected<bool> matchesGlob(StringRef Pattern, StringRef File) {
-  StringRef Core = Pattern.rtrim('/');
-  Core.consume_front("./");
-  for (StringRef Below : {"", "/*"}) {
-    std::string Whole =
-        ((Core.starts_with("/") ? "" : "*/") + Core + Below).str();
-    Expected<GlobPattern> Glob = GlobPattern::create(Whole);
-    if (!Glob)
-      return makeError(quote(Pattern) +
-                       " is not a glob: " + toString(Glob.takeError()));
-    if (Glob->match(File))
-      return true;
-  }
-  return false;
-}
-
-Error addNamedLinks(BuildDescription &Build, ArrayRef<std::string> Files,
+Error addNamedLinks(BuildDescription &Build,
+                    ArrayRef<const Compilation *> Units,
                     StringRef Specification) {
   std::vector<DeviceLink> Named;
   for (StringRef Entry : split(Specification, ';')) {
@@ -42,19 +29,36 @@ Error addNamedLinks(BuildDescription &Build, ArrayRef<std::string> Files,
     Link.Name = Name.trim();
     for (StringRef Glob : split(Globs, ',')) {
       bool MatchedAny = false;
-      for (auto [Index, File] : enumerate(Files)) {
-        Expected<bool> Matches = matchesGlob(Glob.trim(), File);
+      for (auto [Index, U] : enumerate(Units)) {
+        Expected<bool> Matches = matchesGlob(Glob.trim().str(), U->File);
         if (!Matches)
           return Matches.takeError();
         MatchedAny |= *Matches;
-        if (*Matches && !is_contained(Link.Units, Index))
-          Link.Units.push_back(Index);
+        if (!*Matches || is_contained(Link.Units, Index))
+          continue;
+        if (!U->Mode.Relocatable)
+          return makeError("link " + quote(Link.Name) + " names " +
+                           quote(displayPath(U->File)) +
+                           ", which is not built with -rdc=true");
+        Link.Units.push_back(Index);
+        Link.LinkTimeOptimized |= U->Mode.LinkTimeOptimized;
       }
       if (!MatchedAny)
         return makeError(quote(Glob.trim()) + " in link " + quote(Link.Name) +
                          " matches no unit");
     }
+    for (const Gap &G : Build.Gaps)
+      if (G.What == Gap::Excluded &&
+          any_of(split(Globs, ','), [&](StringRef Glob) {
+            return cantFail(matchesGlob(Glob.trim().str(), G.Where.File));
+          }))
+        Link.Gaps.push_back({Gap::LinkInput, G.Where,
+                             Link.title() + " also takes " +
+                                 displayPath(G.Where.File) +
+                                 ", which is excluded",
+                             Link.Name});
   }
+  // The user has said what is linked, so the gaps of a replaced link go too.
   erase_if(Build.Links, [&](const DeviceLink &Old) {
     return all_of(Old.Units, [&](unsigned Member) {
       return any_of(Named, [&](const DeviceLink &New) {
@@ -62,7 +66,17 @@ Error addNamedLinks(BuildDescription &Build, ArrayRef<std::string> Files,
       });
     });
   });
-  append_range(Build.Links, Named);
+  // Each configuration of a tree has its own link of that name.
+  for (const DeviceLink &Link : Named) {
+    std::map<std::string, std::vector<unsigned>> Members;
+    for (unsigned Member : Link.Units)
+      Members[Units[Member]->Configuration].push_back(Member);
+    for (const auto &[Configuration, Own] : Members) {
+      Build.Links.push_back(Link);
+      Build.Links.back().Configuration = Configuration;
+      Build.Links.back().Units = Own;
+    }
+  }
   Build.KnowsRdc |= !Named.empty();
   return Error::success();
 }

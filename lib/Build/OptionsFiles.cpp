@@ -46,8 +46,8 @@ std::vector<std::string> splitList(StringRef List) {
 namespace {
 struct Expander {
   StringRef Directory;
+  std::vector<std::string> &Read;
   std::vector<std::string> Result, Open;
-  unsigned FilesRead = 0;
 
   Error expand(ArrayRef<std::string> Arguments);
   Error include(StringRef Name);
@@ -59,10 +59,10 @@ Error Expander::include(StringRef Name) {
   std::string Subject = "options file " + quote(displayPath(Path));
   if (llvm::is_contained(Open, Path))
     return makeError(Subject + " includes itself");
-  if (++FilesRead > MaxOptionsFiles || Result.size() > MaxArguments)
+  Read.push_back(Path);
+  if (Read.size() > MaxOptionsFiles)
     return makeError(Subject + " passes the limit of " +
-                     grouped(MaxOptionsFiles) + " files or " +
-                     grouped(MaxArguments) + " arguments in one command");
+                     grouped(MaxOptionsFiles) + " files in one command");
   if (!llvm::sys::fs::is_regular_file(Path))
     return makeError(Subject + " does not exist, or is not a file");
   auto Contents = readFile(Path);
@@ -91,13 +91,17 @@ Error Expander::expand(ArrayRef<std::string> Arguments) {
     for (const std::string &File : Files)
       if (Error Failure = include(File))
         return Failure;
+    if (Result.size() > MaxArguments)
+      return makeError("the command passes the limit of " +
+                       grouped(MaxArguments) + " arguments");
   }
   return Error::success();
 }
 
 Expected<std::vector<std::string>>
-expandOptionsFiles(ArrayRef<std::string> Arguments, StringRef Directory) {
-  Expander E{Directory};
+expandOptionsFiles(ArrayRef<std::string> Arguments, StringRef Directory,
+                   std::vector<std::string> &Read) {
+  Expander E{Directory, Read};
   if (Error Failure = E.expand(Arguments))
     return Failure;
   return std::move(E.Result);

@@ -1,4 +1,4 @@
-//===- OptionsFiles.h - Arguments that are kept in files ------------------===//
+//===- OptionsFiles.h - Arguments that are kept in files --------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -15,9 +15,11 @@ namespace cmem {
 /// Splits one of nvcc's comma lists. Quotes and a backslash protect a comma.
 std::vector<std::string> splitList(StringRef List);
 
-/// Replaces `@FILE`, `--options-file FILE,...` and `-optf` by their contents.
+/// Replaces `@FILE`, `--options-file FILE,...` and `-optf` by their contents,
+/// and adds those files to \p Read.
 Expected<std::vector<std::string>>
-expandOptionsFiles(ArrayRef<std::string> Arguments, StringRef Directory);
+expandOptionsFiles(ArrayRef<std::string> Arguments, StringRef Directory,
+                   std::vector<std::string> &Read);
 
 } // namespace cmem
 

@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "OptionsFiles.h"
 #include "ProjectLoader.h"
+#include "cmem/Build/LinkSteps.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Serialize.h"
@@ -19,21 +21,33 @@ namespace cmem {
 
 constexpr StringRef DatabaseName = "compile_commands.json";
 
-Error refuseLanguage(StringRef File) {
-  return makeError(quote(displayPath(File)) + " is " +
-                   (kindOfFile(File) == FileKind::OpenCL ? "OpenCL" : "HIP") +
+Compilation Unit::describe() const {
+  return {File, cmakeTargetOf(Command.Output).str(), Configuration,
+          Command.Mode};
+}
+
+Error refuseLanguage(StringRef File, StringRef Language) {
+  return makeError(quote(displayPath(File)) + " is " + Language +
                    ", which is not supported: cmem-tidy reads CUDA C++ only");
 }
 
-Expected<bool> ProjectLoader::isExcluded(StringRef File) {
-  for (const std::string &Pattern : Request.Excluded)
-    if (Expected<bool> Matches = matchesGlob(Pattern, File);
-        !Matches || *Matches)
-      return Matches;
-  return false;
+static FlagsStamp stampOf(const CompileCommand &Entry,
+                          ArrayRef<std::string> Adjusted) {
+  FlagsStamp Stamp;
+  Stamp.IsKnown = true;
+  Stamp.Extra = Adjusted;
+  for (const std::string &Own : Entry.Arguments)
+    if (auto Found = find(Stamp.Extra, Own); Found != Stamp.Extra.end())
+      Stamp.Extra.erase(Found);
+  static const std::string Root = projectRootOf(workingDirectory());
+  std::vector<std::string> Read;
+  if (auto Own = expectedToOptional(
+          expandOptionsFiles(Entry.Arguments, Entry.Directory, Read)))
+    Stamp.Digest = digest(withoutRoot(join(*Own, "\n"), Root));
+  return Stamp;
 }
 
-Expected<Flags> ProjectLoader::readFlags(const CompileCommand &Entry) {
+Unit ProjectLoader::readUnit(const CompileCommand &Entry) {
   Compiler Rules = Request.Rules.value_or(compilerOf(Entry));
   auto FromEnvironment = [&](StringRef Name) {
     return splitCommand(
@@ -44,110 +58,188 @@ Expected<Flags> ProjectLoader::readFlags(const CompileCommand &Entry) {
   append_range(Arguments, FromEnvironment("NVCC_APPEND_FLAGS"));
   if (Request.Adjust)
     Request.Adjust(Entry.File, Arguments);
-  return parseFlags(Arguments, Entry.Directory, Rules);
-}
 
-Error ProjectLoader::addUnit(const CompileCommand &Entry,
-                             Expected<Flags> Command) {
   Unit U{Entry.File, canonicalPath(Entry.File), Entry.Directory};
-  if (Command)
-    U.Command = std::move(*Command);
-  else
-    U.Problem = toString(Command.takeError());
+  if (Error Failure =
+          parseFlags(Arguments, Entry.Directory, Rules).moveInto(U.Command))
+    U.Problem = toString(std::move(Failure));
   if (U.Command.Output.empty())
     U.Command.Output = Entry.Output;
+  for (StringRef Flag : U.Command.Parser) {
+    if (Flag.consume_front("-DCMAKE_INTDIR="))
+      U.Configuration = Flag.trim("\\\"");
+    else if (Flag.consume_front("-D"))
+      if (std::optional<Translation> Was = Translation::fromMacro(Flag))
+        U.Command.Mode = Was->Mode;
+  }
+  if (Request.Stamps)
+    U.Stamp = stampOf(Entry, Arguments);
+  return U;
+}
 
-  Expected<bool> Excluded = isExcluded(U.File);
-  if (Excluded && *Excluded)
-    Result.Build.LeftOut.push_back(U.File);
-  if (!Excluded || *Excluded)
-    return Excluded.takeError();
+Error ProjectLoader::addUnit(Unit U, StringRef Program) {
+  Expected<bool> IsExcluded = matchesGlob(Request.Excluded, U.File);
+  if (!IsExcluded)
+    return IsExcluded.takeError();
   if (!Added.insert(U.File + U.Command.Output + serialize(U.Command)).second)
     return Error::success();
+  if (*IsExcluded) {
+    Excluded.push_back(std::move(U));
+    return Error::success();
+  }
 
-  auto [Kit, IsNew] = Toolkits.try_emplace(Entry.Program + U.Command.CudaPath);
+  std::string Path =
+      Program.contains('/') ? absolutePath(Program, U.Directory) : "";
+  auto [Kit, IsNew] = Toolkits.try_emplace(
+      Path + U.Command.CudaPath +
+      (Path.empty() ? join(U.Command.searchPath(), "") : ""));
   if (IsNew)
     if (Error Failure =
-            (Request.CudaPath.empty() ? findToolkit(U.Command, Entry.Program)
-                                      : openToolkit(Request.CudaPath))
+            findToolkit(Request.CudaPath, U.Command, Path, Result.Build.Gaps)
                 .moveInto(Kit->second))
       return Failure;
   U.Kit = Kit->second;
   U.Command.Targets = U.Kit.resolveTargets(U.Command);
-  constexpr StringRef Native = "-arch=native was taken as sm_90";
-  if (U.Command.TargetSet == "native" &&
-      !is_contained(Result.Build.Assumptions, Native))
-    Result.Build.Assumptions.push_back(Native.str());
+  if (U.Command.TargetSet == "native")
+    addGap(Result.Build.Gaps,
+           gapAt(Gap::AssumedTarget, {}, "-arch=native was taken as sm_90"));
   Result.Units.push_back(std::move(U));
   return Error::success();
+}
+
+void ProjectLoader::addHostUnit(Unit U) {
+  Result.Build.Around.HostSources.push_back(U.File);
+  auto ValueOf = [&](StringRef Macro) -> std::optional<StringRef> {
+    for (StringRef Flag : U.Command.Parser)
+      if (Flag.consume_front("-D") && Flag.consume_front(Macro))
+        return Flag;
+    return std::nullopt;
+  };
+  if (ValueOf("__constant__") &&
+      ValueOf("__constant__") != ValueOf("__device__"))
+    Result.Build.Around.MacroSources.push_back(U.File);
+  Result.HostUnits.push_back(std::move(U));
+}
+
+std::string ProjectLoader::findDatabase() const {
+  if (!Request.Database.empty() || Request.Arguments)
+    return Request.Database;
+  for (const std::string &Place :
+       {Paths.front(), Paths.front() + "/build", workingDirectory(),
+        workingDirectory() + "/build"})
+    if (sys::fs::exists(Place + "/" + DatabaseName))
+      return Place;
+  return "";
+}
+
+/// Names what was left out, and says where to look for more.
+void ProjectLoader::finish() {
+  BuildDescription &Build = Result.Build;
+  for (const Unit &U : Excluded) {
+    Build.Around.LeftOut.push_back(U.File);
+    addGap(Build.Gaps,
+           {Gap::Excluded, {U.File}, displayPath(U.File) + " is excluded"});
+  }
+  for (const auto &[File, Language] : Foreign)
+    if (!cantFail(matchesGlob(Request.Excluded, File)))
+      addGap(
+          Build.Gaps,
+          {Gap::Language, {File}, displayPath(File) + " is " + Language.str()});
+  append_range(Build.Around.Exempt, Request.Excluded);
+  for (const std::string &Pattern : Request.Excluded) {
+    auto Matches = [&](StringRef File) {
+      return cantFail(matchesGlob(Pattern, File));
+    };
+    if (none_of(Build.Around.LeftOut, Matches) &&
+        none_of(Build.Around.Roots, [&](StringRef Root) {
+          auto Files = expectedToOptional(listFiles(Root));
+          return !Files || any_of(*Files, Matches);
+        }))
+      Result.IdleExclusions.push_back(Pattern);
+  }
+
+  std::set<std::string> Read, Directories;
+  for (const Unit &U : concat<const Unit>(Result.Units, Result.HostUnits)) {
+    Read.insert(U.Command.OptionsFiles.begin(), U.Command.OptionsFiles.end());
+    if (Build.Around.Roots.empty() || Result.Database.empty())
+      for (std::string &Directory : U.Command.searchPath())
+        if (Directories.insert(Directory).second)
+          Build.Around.SearchPath.push_back(std::move(Directory));
+  }
+  append_range(Result.BuildFiles, Read);
 }
 
 Expected<Project> ProjectLoader::load() {
   for (const std::string &Path : Request.Paths) {
     if (!sys::fs::exists(Path))
       return makeError(quote(Path) + " does not exist");
-    if (FileKind K = kindOfFile(Path);
-        K == FileKind::OpenCL || K == FileKind::Hip)
-      return refuseLanguage(absolutePath(Path));
+    if (!languageOf(Path).empty() && !sys::fs::is_directory(Path))
+      return refuseLanguage(absolutePath(Path), languageOf(Path));
     Paths.push_back(canonicalPath(Path));
   }
-  std::string Database = Request.Database;
-  if (!Database.empty() && Request.Arguments)
+  for (const std::string &Pattern : Request.Excluded)
+    if (Error Failure = matchesGlob(Pattern, "").takeError())
+      return Failure;
+  if (!Request.Database.empty() && Request.Arguments)
     return makeError("give -p or flags after '--', not both; --extra-arg adds "
                      "to a database's commands");
-  if (Database.empty() && Paths.empty())
+  if (Request.Database.empty() && Paths.empty())
     return makeError("nothing to analyse: give -p BUILD, a directory or files");
-  if (Database.empty() && !Request.Arguments)
-    for (const std::string &Place :
-         {Paths.front(), Paths.front() + "/build", workingDirectory(),
-          workingDirectory() + "/build"})
-      if (Database.empty() && sys::fs::exists(Place + "/" + DatabaseName))
-        Database = Place;
 
+  std::string Database = findDatabase();
+  auto IsInPaths = [&](StringRef File) {
+    return any_of(Paths, [&](StringRef P) { return isWithin(File, P); });
+  };
+  std::vector<std::string> Borrowed;
   if (!Database.empty()) {
     if (!sys::fs::is_regular_file(Database))
       Database += ("/" + DatabaseName).str();
     Result.Database = Database = canonicalPath(Database);
+    Result.BuildFiles = {Database};
     if (Error Failure = loadDatabase(Database))
       return Failure;
     // A database that was only found may be about other code.
-    if (Request.Database.empty() && none_of(Result.Units, [&](const Unit &U) {
-          return any_of(Paths,
-                        [&](StringRef P) { return isWithin(U.File, P); });
-        })) {
+    bool IsOther =
+        Request.Database.empty() &&
+        none_of(Result.Units, [&](const Unit &U) { return IsInPaths(U.File); });
+    if (IsOther) {
       Result.Units.clear();
+      Result.Build.Gaps.clear();
+      Excluded.clear();
       Added.clear();
-      if (none_of(Paths, [&](StringRef P) { return isWithin(Database, P); }))
-        HostFlags.clear();
+      Toolkits.clear();
     }
+    if (Result.Units.empty() && (!IsOther || IsInPaths(Database)))
+      Borrowed = flagsOfHostUnits();
   }
+
   if (!Result.Units.empty()) {
-    if (Error Failure = describeDatabase(Database))
-      return Failure;
-  } else if (!Request.Database.empty() && !Result.Build.LeftOut.empty()) {
+    describeDatabase(Database);
+  } else if (!Excluded.empty()) {
     return makeError("nothing to analyse: --exclude leaves out every unit");
   } else if (Paths.empty()) {
-    return !Foreign.empty()
-               ? makeError(quote(displayPath(Database)) +
-                           " compiles HIP, which is not supported")
-               : makeError(quote(displayPath(Database)) +
-                           " has no CUDA unit to analyse; CMake's FindCUDA "
-                           "module leaves them out, so name the source "
-                           "directory too");
-  } else if (Error Failure = loadFiles()) {
+    return makeError(quote(displayPath(Database)) +
+                     (!Foreign.empty()
+                          ? " compiles " + Foreign.front().second.str() +
+                                ", which is not supported"
+                          : " has no CUDA unit to analyse; CMake's FindCUDA "
+                            "module leaves them out, so name the source "
+                            "directory too"));
+  } else if (Error Failure = loadFiles(Request.Arguments.value_or(Borrowed))) {
     return Failure;
   } else if (!Request.Arguments) {
-    Result.Build.Assumptions.push_back(
-        HostFlags.empty()
-            ? "no compile commands: no macros are defined, and the target is " +
-                  Result.Units.front().Command.Targets.front().name()
-            : "no CUDA commands in " + displayPath(Database) +
-                  ": took the include paths and macros of its C++ commands");
+    Result.Build.Gaps.push_back(
+        {Gap::AssumedFlags,
+         {},
+         Borrowed.empty()
+             ? "no compile commands: no macros are defined, and the target "
+               "is " +
+                   Result.Units.front().Command.Targets.front().name()
+             : "no CUDA commands in " + displayPath(Database) +
+                   ": took the include paths and macros of its C++ commands",
+         Borrowed.empty() ? "none" : "borrowed"});
   }
-  if (!Foreign.empty())
-    Result.Build.Assumptions.push_back(
-        "left out " + counted(Foreign.size(), "OpenCL or HIP file") +
-        ", such as " + displayPath(Foreign.front()) + ": not supported");
+  finish();
   return std::move(Result);
 }
 

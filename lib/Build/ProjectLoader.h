@@ -3,45 +3,61 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes what the user asked for, and gives the units with their flags and
+/// toolkits, from a database (FromDatabase.cpp) or from files (FromFiles.cpp).
+/// It reads no source. What it leaves out or assumes is a gap of the build.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_BUILD_PROJECTLOADER_H
 #define CMEM_LIB_BUILD_PROJECTLOADER_H
 
 #include "cmem/Build/Database.h"
 #include "cmem/Build/Project.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
+#include <set>
 
 namespace cmem {
 
 class ProjectLoader {
 public:
   explicit ProjectLoader(const ProjectRequest &Request) : Request(Request) {}
+
   Expected<Project> load();
 
 private:
+  std::string findDatabase() const;
   Error loadDatabase(const std::string &Path);
-  Error describeDatabase(const std::string &Path);
-  Error addEntry(const CompileCommand &Entry);
-  Error addLinks(StringRef BuildDirectory);
-  Error loadFiles();
+  void describeDatabase(const std::string &Path);
+  Error addCommand(const CompileCommand &Entry);
+  void addLinks(StringRef BuildDirectory);
+  std::vector<std::string> flagsOfHostUnits() const;
+
+  Error loadFiles(ArrayRef<std::string> Arguments);
+  Error addFile(const std::string &Path, bool IsNamed,
+                ArrayRef<std::string> Arguments);
   void addNeighbours();
-  Error addFile(const std::string &Path, bool IsNamed);
-  Expected<Flags> readFlags(const CompileCommand &Entry);
-  Error addUnit(const CompileCommand &Entry, Expected<Flags> Command);
-  Expected<bool> isExcluded(StringRef File);
+
+  /// A command that cannot be read gives a unit with a Problem.
+  Unit readUnit(const CompileCommand &Entry);
+  Error addUnit(Unit U, StringRef Program);
+  void addHostUnit(Unit U);
+  void finish();
 
   const ProjectRequest &Request;
   Project Result;
   std::vector<std::string> Paths;
-  /// Include paths and macros of a database's C++ commands.
-  std::vector<std::string> HostFlags;
-  std::vector<std::string> Foreign;
+  std::vector<Unit> Excluded;
+  /// The files in other languages, each with its language.
+  std::vector<std::pair<std::string, StringRef>> Foreign;
   llvm::StringSet<> Added;
   llvm::StringMap<Toolkit> Toolkits;
 };
 
-/// For an OpenCL or HIP file.
-Error refuseLanguage(StringRef File);
+Error refuseLanguage(StringRef File, StringRef Language);
 
 } // namespace cmem
 

@@ -10,26 +10,64 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace cmem {
 
+StringRef languageOf(StringRef Path) {
+  return StringSwitch<StringRef>(sys::path::extension(Path).lower())
+      .Case(".cl", "OpenCL")
+      .Case(".hip", "HIP")
+      .Case(".cuf", "CUDA Fortran")
+      .Case(".ptx", "PTX")
+      .Cases({".f", ".for", ".f90", ".f95", ".f03", ".f08"}, "Fortran")
+      .Cases({".py", ".pyx", ".ipynb"}, "Python")
+      .Case(".jl", "Julia")
+      .Case(".rs", "Rust")
+      .Cases({".ll", ".bc"}, "LLVM IR")
+      .Cases({".o", ".obj", ".a", ".so", ".cubin", ".fatbin"}, "built code")
+      .Default("");
+}
+
 FileKind kindOfFile(StringRef Path) {
+  if (StringRef Language = languageOf(Path); !Language.empty())
+    return is_contained({"OpenCL", "HIP", "CUDA Fortran", "PTX"}, Language)
+               ? FileKind::OtherGpuSource
+               : FileKind::Foreign;
   return StringSwitch<FileKind>(sys::path::extension(Path))
       .Case(".cu", FileKind::Cuda)
       .Cases({".c", ".cc", ".cpp", ".cxx", ".c++", ".C"}, FileKind::Host)
       .Cases({".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".ipp",
               ".tcc", ".def"},
              FileKind::Header)
-      .Case(".cl", FileKind::OpenCL)
-      .Case(".hip", FileKind::Hip)
       .Default(FileKind::Other);
 }
 
+Expected<bool> matchesGlob(ArrayRef<std::string> Patterns, StringRef File) {
+  for (StringRef Pattern : Patterns) {
+    StringRef Core = Pattern.rtrim('/');
+    Core.consume_front("./");
+    for (StringRef Below : {"", "/*"}) {
+      std::string Whole =
+          ((Core.starts_with("/") ? "" : "*/") + Core + Below).str();
+      Expected<GlobPattern> Glob = GlobPattern::create(Whole);
+      if (!Glob)
+        return makeError(quote(Pattern) +
+                         " is not a glob: " + toString(Glob.takeError()));
+      if (Glob->match(File))
+        return true;
+    }
+  }
+  return false;
+}
+
 static Error collect(const std::string &Directory, StringSet<> &Entered,
-                     std::vector<std::string> &Files) {
+                     std::vector<std::string> &Files, size_t Most) {
+  if (Files.size() > Most)
+    return makeError("there are more than " + counted(Most, "file"));
   if (!Entered.insert(canonicalPath(Directory)).second)
     return Error::success();
   std::error_code Failure;
@@ -48,16 +86,27 @@ static Error collect(const std::string &Directory, StringSet<> &Entered,
                      Failure.message());
   sort(Directories);
   for (const std::string &Below : Directories)
-    if (Error Inner = collect(Below, Entered, Files))
+    if (Error Inner = collect(Below, Entered, Files, Most))
       return Inner;
   return Error::success();
 }
 
-Expected<std::vector<std::string>> listFiles(StringRef Root) {
+Expected<std::vector<std::string>> listFiles(StringRef Root, size_t Most) {
   std::vector<std::string> Files;
   StringSet<> Entered;
-  if (Error Failure = collect(Root.str(), Entered, Files))
+  if (Error Failure = collect(Root.str(), Entered, Files, Most))
     return Failure;
+  sort(Files);
+  return Files;
+}
+
+std::vector<std::string> sourcesIn(StringRef Directory) {
+  std::vector<std::string> Files;
+  std::error_code Failure;
+  for (sys::fs::directory_iterator Next(Directory, Failure), End;
+       Next != End && !Failure; Next.increment(Failure))
+    if (kindOfFile(Next->path()) <= FileKind::Host)
+      Files.push_back(Next->path());
   sort(Files);
   return Files;
 }

@@ -43,11 +43,28 @@ std::vector<Target> Toolkit::resolveTargets(const Flags &Command) const {
   return Targets;
 }
 
+bool holdsToolkitHeaders(StringRef Directory) {
+  return sys::fs::exists(Directory + "/cuda_runtime_api.h");
+}
+
+/// The HPC SDK has `cuda/VERSION` beside `math_libs/VERSION`.
+static std::string findMathHeaders(const Toolkit &Kit) {
+  if (sys::fs::exists(Kit.Root + "/include/curand_kernel.h"))
+    return "";
+  for (StringRef Up = Kit.Root; !Up.empty(); Up = sys::path::parent_path(Up))
+    for (const std::string &Version : {Kit.version(), std::string(".")})
+      if (std::string Headers =
+              canonicalPath("math_libs/" + Version + "/include", Up);
+          sys::fs::exists(Headers + "/curand_kernel.h"))
+        return Headers;
+  return "";
+}
+
 Expected<Toolkit> openToolkit(StringRef Directory) {
   std::string Host = Triple(sys::getProcessTriple()).isAArch64()
                          ? "targets/sbsa-linux"
                          : "targets/x86_64-linux";
-  for (StringRef Below : {StringRef("."), StringRef(Host)}) {
+  for (StringRef Below : {StringRef("."), StringRef(Host), StringRef("cuda")}) {
     std::string Root = canonicalPath(Below, absolutePath(Directory));
     auto Header = MemoryBuffer::getFile(Root + "/include/cuda_runtime_api.h");
     unsigned Version = 0;
@@ -58,42 +75,94 @@ Expected<Toolkit> openToolkit(StringRef Directory) {
                        .take_while(isDigit)
                        .getAsInteger(10, Version))
       continue;
-    for (StringRef Needed : {"crt/host_defines.h", "curand_mtgp32_kernel.h"})
-      if (!sys::fs::exists(Root + "/include/" + Needed))
-        return makeError("the CUDA toolkit in " + quote(Root) + " lacks " +
-                         Needed +
-                         "; Clang needs the headers of nvcc and cuRAND");
-    return Toolkit{Root, Version / 1000, Version % 1000 / 10};
+    if (!sys::fs::exists(Root + "/include/crt/host_defines.h"))
+      return makeError("the CUDA toolkit in " + quote(Root) +
+                       " lacks crt/host_defines.h, which comes with nvcc");
+    Toolkit Kit{Root, Version / 1000, Version % 1000 / 10};
+    Kit.MathHeaders = findMathHeaders(Kit);
+    return Kit;
   }
   return makeError(quote(Directory) + " is not a CUDA toolkit: it has no " +
                    "include/cuda_runtime_api.h");
 }
 
-Expected<Toolkit> findToolkit(const Flags &Command, StringRef CompilerPath) {
-  std::vector<std::string> Places = {Command.CudaPath};
-  auto AddHomeOf = [&](StringRef Program) {
-    if (sys::path::is_absolute(Program) &&
-        sys::path::filename(Program).contains("nvcc"))
-      Places.push_back(canonicalPath(Program) + "/../..");
-  };
-  AddHomeOf(CompilerPath);
-  for (StringRef Name : {"CUDA_PATH", "CUDA_HOME", "CUDAToolkit_ROOT"})
-    Places.push_back(sys::Process::GetEnv(Name).value_or(""));
-  if (ErrorOr<std::string> Nvcc = sys::findProgramByName("nvcc"))
-    AddHomeOf(*Nvcc);
-  append_values(Places, sys::Process::GetEnv("CONDA_PREFIX").value_or(""),
-                "/usr/local/cuda", "/opt/cuda", "/usr", config::CudaPath);
-  for (const std::string &Place : Places) {
-    if (Place.empty())
-      continue;
-    SmallString<128> Directory(Place);
-    sys::path::remove_dots(Directory, /*remove_dot_dot=*/true);
-    if (std::optional<Toolkit> Found =
-            expectedToOptional(openToolkit(Directory)))
-      return *Found;
+/// Tries the layouts of NVIDIA's installer and conda, of the HPC SDK, and of
+/// Debian.
+static Expected<Toolkit> toolkitOf(StringRef Program) {
+  for (const std::string &Path : {canonicalPath(Program), Program.str()}) {
+    StringRef Home = sys::path::parent_path(sys::path::parent_path(Path));
+    for (StringRef Place : {".", "../cuda", "../.."})
+      if (Place != "../.." || Home.ends_with("/nvidia-cuda-toolkit"))
+        if (auto Kit =
+                expectedToOptional(openToolkit(canonicalPath(Place, Home))))
+          return *Kit;
   }
-  return makeError("found no CUDA toolkit with the runtime's, nvcc's and "
-                   "cuRAND's headers; name one with --cuda-path or CUDA_PATH");
+  return makeError(sys::fs::exists(Program)
+                       ? "no headers were found beside " + quote(Program)
+                       : quote(Program) + " does not exist");
+}
+
+/// A build may name its toolkit only by an include path.
+static std::string includedToolkit(const Flags &Command) {
+  for (const std::string &Path : Command.searchPath())
+    if (holdsToolkitHeaders(Path) && sys::fs::exists(Path + "/crt"))
+      return canonicalPath("..", Path);
+  return "";
+}
+
+Expected<Toolkit> findToolkit(StringRef Given, const Flags &Command,
+                              StringRef CompilerPath, std::vector<Gap> &Gaps) {
+  std::optional<Toolkit> Chosen;
+  if (!Given.empty())
+    if (Error Failure = openToolkit(Given).moveInto(Chosen))
+      return Failure;
+
+  // Who named a toolkit that is not used, and why it is not.
+  std::vector<std::pair<std::string, std::string>> Refused;
+  auto Consider = [&](StringRef Namer, Expected<Toolkit> Named) {
+    if (!Named)
+      Refused.emplace_back(Namer, toString(Named.takeError()));
+    else if (!Chosen)
+      Chosen = *Named;
+    else if (Named->version() != Chosen->version())
+      Refused.emplace_back(Namer, "that is CUDA " + Named->version());
+  };
+  if (!Command.CudaPath.empty())
+    Consider("the command", openToolkit(Command.CudaPath));
+  else if (CompilerPath.contains('/') &&
+           is_contained({"nvcc", "nvc++"}, sys::path::filename(CompilerPath)))
+    Consider("the command", toolkitOf(CompilerPath));
+  else if (std::string Root = includedToolkit(Command); !Root.empty())
+    Consider("the command", openToolkit(Root));
+  for (StringRef Name : {"CUDA_PATH", "CUDA_HOME", "CUDAToolkit_ROOT"}) {
+    std::string Place = sys::Process::GetEnv(Name).value_or("");
+    if (Place.empty() || !Given.empty())
+      continue;
+    Consider(Name, openToolkit(Place));
+    if (Chosen)
+      break;
+  }
+
+  if (ErrorOr<std::string> Nvcc = sys::findProgramByName("nvcc");
+      Nvcc && !Chosen)
+    Chosen = expectedToOptional(toolkitOf(*Nvcc));
+  std::string Conda = sys::Process::GetEnv("CONDA_PREFIX").value_or("");
+  for (StringRef Place : {Conda.c_str(), "/usr/local/cuda", "/opt/cuda", "/usr",
+                          config::CudaPath})
+    if (!Chosen && !Place.empty())
+      Chosen = expectedToOptional(openToolkit(Place));
+  if (!Chosen)
+    return makeError(
+        "found no CUDA toolkit with the runtime's and nvcc's headers" +
+        (Refused.empty() ? "" : " (" + Refused.front().second + ")") +
+        "; name one with --cuda-path or CUDA_PATH");
+  for (const auto &[Namer, Why] : Refused)
+    addGap(Gaps, {Gap::AssumedToolkit,
+                  {},
+                  "CUDA " + Chosen->version() + " in " + Chosen->Root +
+                      ", not the toolkit that " + Namer + " names: " + Why,
+                  Chosen->version() + " for " + Namer});
+  return *Chosen;
 }
 
 } // namespace cmem

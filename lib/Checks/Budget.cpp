@@ -25,8 +25,7 @@ static void explainContents(Finding &F, const Layout &L, uint64_t Limit) {
                        grouped(L.Least) + " to " + counted(L.Most, "byte")});
 
   // The fewest of the user's variables that make room.
-  llvm::erase_if(Largest,
-                 [](const Occupant &O) { return O.Var->IsInSystemHeader; });
+  llvm::erase_if(Largest, [](const Occupant &O) { return !O.Var->isUsers(); });
   uint64_t Left = L.Bytes;
   std::vector<std::string> Others;
   for (const Occupant &O : Largest) {
@@ -76,8 +75,10 @@ static void checkBank(CheckContext &Context, const Bank &B) {
   const CheckOptions &Options = Context.Options[B.Units.front()];
   uint64_t Limit = Options.Limit;
   const Layout &L = B.First;
-  std::string Name = bankName(B, Context.Code) + " (" + B.For.name() + ")";
-  std::string Of = grouped(L.Bytes) + " of " + counted(Limit, "byte");
+  std::string Name =
+      bankName(B, Context.Code) + " (" + variantOf(B, Context.Code) + ")";
+  std::string Of = (B.IsIncomplete ? "at least " : "") + grouped(L.Bytes) +
+                   " of " + counted(Limit, "byte");
 
   if (const Slot *Crossing = L.crossing(Limit)) {
     bool Fails =
@@ -97,7 +98,8 @@ static void checkBank(CheckContext &Context, const Bank &B) {
     return;
   }
   if (L.Most > Limit) {
-    const Variable *V = L.Doubtful.front();
+    const Variable *V =
+        L.Doubtful.empty() ? L.Slots.back().Var : L.Doubtful.front();
     explainContents(Context.report(Severity::Warning, V->Where, B.Units, V,
                                    quote(V->Name) +
                                        " may overflow the constant bank of " +
@@ -132,6 +134,23 @@ void checkBudget(CheckContext &Context) {
     if (!Refused || B->First.Bytes > Refused + BankBytes)
       checkBank(Context, *B);
   }
+  for (Finding &F : Context.Findings)
+    F.IsAboutSum = true;
+}
+
+Finding reportGrowth(const Bank &B, StringRef Grower, const Twine &Message) {
+  const std::vector<Slot> &Slots = B.First.Slots;
+  assert(!Slots.empty() && "a bank that has grown holds something");
+  auto Grown = llvm::find_if(
+      Slots, [&](const Slot &S) { return S.Var->Name == Grower; });
+  const Variable *V = (Grown == Slots.end() ? Slots.back() : *Grown).Var;
+  Finding F{Severity::Error, V->Where, Message.str(), B.Units, V->Name, V};
+  F.Check = nameOf(checkBudget);
+  F.IsOverflow = F.IsAboutSum = true;
+  F.Advice.push_back({V->Where, "shrink " + quote(V->Name) +
+                                    ", move it to global memory, or accept the "
+                                    "growth with --write-baseline"});
+  return F;
 }
 
 } // namespace cmem

@@ -9,24 +9,33 @@
 namespace cmem {
 
 ArrayRef<CheckInfo> allChecks() {
+  using O = CheckOptions;
+  static constexpr OptionInfo OfBudget[] = {
+      {"Limit", &O::Limit, 1, UINT32_MAX},
+      {"WarnPercent", &O::WarnPercent, 0, 100}};
+  static constexpr OptionInfo OfParameter[] = {
+      {"MinWays", &O::ParameterWays, 2, 32}};
+  static constexpr OptionInfo OfRead[] = {{"MinWays", &O::ReadWays, 2, 32}};
+  static constexpr OptionInfo OfTotal[] = {
+      {"MaxTotal", &O::MaxTotal, 0, O::Unlimited}};
   static constexpr CheckInfo Checks[] = {
       {"cmem-budget", "A unit or a device link exceeds the constant bank",
-       checkBudget},
+       checkBudget, CheckInfo::Constants, OfBudget},
       {"cmem-divergent-parameter",
        "A warp reads several addresses of a by-value kernel parameter",
-       checkDivergentParameter, /*IsDefault=*/false},
+       checkDivergentParameter, CheckInfo::Parameters, OfParameter},
       {"cmem-divergent-read",
        "A warp reads several addresses of constant memory at once",
-       checkDivergentRead},
+       checkDivergentRead, CheckInfo::Constants, OfRead},
       {"cmem-duplicate", "A link pays for a header's variable more than once",
-       checkDuplicate, /*IsDefault=*/true, /*IsPerUnit=*/false},
+       checkDuplicate, CheckInfo::AllUnits},
       {"cmem-host-access",
        "Host code uses a constant as if it were the device's", checkHostAccess},
       {"cmem-symbol-call",
        "A copy to or from a symbol has a wrong symbol, size or offset",
        checkSymbolCall},
       {"cmem-total", "All units together exceed one constant bank", checkTotal,
-       /*IsDefault=*/true, /*IsPerUnit=*/false},
+       CheckInfo::AllUnits, OfTotal},
       {"cmem-unfilled", "Kernels read a constant that nothing fills",
        checkUnfilled},
       {"cmem-unused", "A constant takes room, and no device code reads it",
@@ -39,6 +48,27 @@ const CheckInfo *findCheck(StringRef Name) {
   const CheckInfo *Found = llvm::find_if(
       allChecks(), [&](const CheckInfo &C) { return C.Name == Name; });
   return Found == allChecks().end() ? nullptr : Found;
+}
+
+StringRef nameOf(void (*Run)(CheckContext &)) {
+  const CheckInfo *Found = llvm::find_if(
+      allChecks(), [&](const CheckInfo &C) { return C.Run == Run; });
+  assert(Found != allChecks().end() && "each check has a row");
+  return Found->Name;
+}
+
+std::string adviseMoving(const Variable &V, StringRef Declaration) {
+  if (!V.isUsers())
+    return quote(V.Name) +
+           " is a library's: copy it to global memory and read it there, as a "
+           "'const " +
+           V.Form.ElementType + " *__restrict__' parameter";
+  return "move " + quote(V.Name) + " to global memory: declare it " +
+         Declaration.str() +
+         " and read it with __ldg, or allocate it and pass it as a 'const " +
+         V.Form.ElementType +
+         " *__restrict__' parameter; use a texture object if you need "
+         "filtering, clamping or 2-D locality";
 }
 
 static auto identity(const Finding &F) {
@@ -73,10 +103,12 @@ std::vector<Finding> runChecks(const Codebase &Code, const Banks &Laid,
   // Each unit that includes a header repeats its findings.
   std::vector<Finding> Distinct;
   for (Finding &F : Found) {
-    if (!Distinct.empty() && identity(Distinct.back()) == identity(F))
-      llvm::append_range(Distinct.back().Units, F.Units);
-    else
+    if (Distinct.empty() || identity(Distinct.back()) != identity(F)) {
       Distinct.push_back(std::move(F));
+      continue;
+    }
+    llvm::append_range(Distinct.back().Units, F.Units);
+    llvm::append_range(Distinct.back().Kernels, F.Kernels);
   }
   return Distinct;
 }

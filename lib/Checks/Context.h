@@ -28,6 +28,18 @@ public:
     return Findings.emplace_back(Finding{Level, Where, Message.str(), Units,
                                          About ? About->Name : "", About});
   }
+  /// In place of a finding that \p Unseen could make wrong. \p Question follows
+  /// the variable's name.
+  void doubt(ArrayRef<unsigned> Units, const Variable &About,
+             StringRef Question, const Gap &Unseen) {
+    // Any other gap is reported as it is.
+    if (Unseen.isLatent() && !findGap(Code.Build.Gaps, Gap::OtherUnits))
+      report(Severity::Remark, About.Where, Units, &About,
+             "whether " + quote(About.Name) + " " + Question + ": " +
+                 Unseen.Message)
+          .Undecided = Gap::UndecidedFinding;
+  }
+
   std::string unitName(unsigned Unit) const {
     return displayPath(Code.Units[Unit].File);
   }
@@ -49,9 +61,8 @@ void checkDuplicate(CheckContext &Context);
 void checkSymbolCall(CheckContext &Context);
 void checkHostAccess(CheckContext &Context);
 
-/// How to take \p V out of the bank: the one wording that all advice shares.
-std::string adviseMoving(const Variable &V,
-                         StringRef Declaration = "__device__");
+/// The name in a check's row.
+StringRef nameOf(void (*Run)(CheckContext &));
 
 } // namespace cmem
 

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Checks/Copies.h"
-#include <set>
 
 namespace cmem {
 
@@ -44,7 +43,7 @@ bool Copies::isShareable(const Copy &C) const {
 
 std::vector<Copy> Copies::aliasesOf(const Copy &C) const {
   auto DefinesStrongly = [](const Copy &Each) {
-    return Each.Var->IsDefinition && Each.Var->Link == Linkage::Strong;
+    return Each.Var->Form.IsDefinition && Each.Var->Link == Linkage::Strong;
   };
   std::vector<Copy> Aliases;
   for (const Copy &Other : named(C.Var->Symbol))
@@ -58,9 +57,9 @@ std::vector<Copy> Copies::aliasesOf(const Copy &C) const {
 }
 
 Copy Copies::definitionOf(const Copy &C) const {
-  if (!C.Var->IsDefinition)
+  if (!C.Var->Form.IsDefinition)
     for (const Copy &Alias : aliasesOf(C))
-      if (Alias.Var->IsDefinition)
+      if (Alias.Var->Form.IsDefinition)
         return Alias;
   return C;
 }
@@ -73,80 +72,53 @@ std::vector<const HostUse *> Copies::hostUses(const Copy &C) const {
   return Uses;
 }
 
-bool Copies::isNamedInAny(ArrayRef<std::string> Files, const Variable &V) {
-  return llvm::any_of(Files, [&](const std::string &File) {
-    return Text.has(File, V.Identifier);
-  });
-}
-
-bool Copies::mayBeUsedUnseen(const Copy &C) {
-  const Variable &V = *C.Var;
+const Gap *Copies::unseenUse(const Copy &C) const {
+  StringRef Name = C.Var->Identifier;
+  auto Naming = [&](ArrayRef<Gap> Gaps, ArrayRef<Gap::Kind> Kinds) {
+    const Gap *Found = nullptr;
+    for (Gap::Kind What : Kinds)
+      Found = Found ? Found : findGap(Gaps, What, Name);
+    return Found;
+  };
   for (const Copy &Alias : aliasesOf(C)) {
     const UnitSummary &U = Code.Units[Alias.In.Unit];
-    if (U.State != Status::Analyzed ||
-        llvm::any_of(U.Unseen, [&](const UnseenName &N) {
-          return N.Name == V.Identifier;
-        }))
-      return true;
+    if (const Gap *Found =
+            U.fault() ? U.fault() : Naming(U.Gaps, Gap::SkippedUse))
+      return Found;
   }
-  if (!isShareable(C))
-    return false;
-  // A library's users are outside the build.
-  if (!Code.IsWhole ||
-      (Code.Units[C.In.Unit].Mode.Relocatable && LinksOf[C.In.Unit].empty()))
-    return true;
+  if (const Gap *Found = Naming(Code.Build.Gaps, Gap::Lookup);
+      Found || !isShareable(C))
+    return Found;
+
+  static const Gap Library{
+      Gap::OtherUnits, {}, "no link is known that would show all who use it"};
+  if (Code.Units[C.In.Unit].Mode.Relocatable && LinksOf[C.In.Unit].empty())
+    return &Library;
+  for (unsigned Link : LinksOf[C.In.Unit])
+    if (!Code.Build.Links[Link].Gaps.empty())
+      return &Code.Build.Links[Link].Gaps.front();
   for (auto [Index, U] : llvm::enumerate(Code.Units))
-    if (mayShareLink(C.In.Unit, Index) &&
-        (U.State != Status::Analyzed ||
-         // It may declare the variable without the keyword, or in a skipped
-         // region.
-         (llvm::none_of(named(V.Symbol),
-                        [Unit = Index](const Copy &Each) {
-                          return Each.In.Unit == Unit;
-                        }) &&
-          Text.has(U.File, V.Identifier))))
-      return true;
-  // The uses of a host file that was parsed are with the definition.
-  std::vector<std::string> Unparsed = Code.Build.HostSources;
-  for (const HostUse *Use : hostUses(definitionOf(C)))
-    llvm::erase(Unparsed, Use->Where.File);
-  return isNamedInAny(Unparsed, V) || isNamedInAny(Code.Build.Unlisted, V) ||
-         isNamedInAny(Code.Build.LeftOut, V);
+    if (const Gap *Found =
+            U.fault() ? U.fault()
+                      : Naming(U.Gaps, {Gap::ExternalUse, Gap::Skipped});
+        Found && mayShareLink(C.In.Unit, Index))
+      return Found;
+  const Gap *Others = findGap(Code.Build.Gaps, Gap::OtherUnits);
+  return Others ? Others : Naming(Code.Build.Gaps, Gap::ExternalUse);
 }
 
-bool Copies::mayBeIncludedUnseen(const Copy &C) {
+const Gap *Copies::unseenCopy(const Copy &C) const {
   const Variable &V = *C.Var;
+  for (const Gap &G : Code.Build.Gaps)
+    if (G.What == Gap::Includer && G.Subject == V.Where.File &&
+        G.names(V.Identifier))
+      return &G;
   if (V.Where.File == Code.Units[C.In.Unit].File)
-    return false;
-  return !Code.IsWhole || isNamedInAny(Code.Build.Unlisted, V) ||
-         isNamedInAny(Code.Build.LeftOut, V) ||
-         llvm::any_of(Code.Units, [&](const UnitSummary &U) {
-           return U.State == Status::Failed ||
-                  (U.State == Status::Partial &&
-                   llvm::any_of(U.Sources, [&](const SourceFile &S) {
-                     return S.Path == V.Where.File;
-                   }));
-         });
-}
-
-bool Copies::mayBeLookedUp(const Variable &V) {
-  if (!ProgramFiles) {
-    std::set<std::string> Files(Code.Build.HostSources.begin(),
-                                Code.Build.HostSources.end());
-    Files.insert(Code.Build.LeftOut.begin(), Code.Build.LeftOut.end());
-    for (const UnitSummary &U : Code.Units)
-      for (const SourceFile &Source : U.Sources)
-        Files.insert(Source.Path);
-    ProgramFiles.emplace(Files.begin(), Files.end());
-    if (llvm::none_of(Files, [&](const std::string &File) {
-          return Text.textOf(File).contains("GetGlobal");
-        }))
-      ProgramFiles->clear();
-  }
-  return llvm::any_of(*ProgramFiles, [&](const std::string &File) {
-    return Text.has(File, V.Identifier, Mentions::Quoted) ||
-           Text.has(File, V.Symbol, Mentions::Quoted);
-  });
+    return nullptr;
+  for (const UnitSummary &U : Code.Units)
+    if (U.status() == Status::Failed || (U.fault() && U.includes(V.Where.File)))
+      return U.fault();
+  return findGap(Code.Build.Gaps, Gap::OtherUnits);
 }
 
 } // namespace cmem

@@ -17,7 +17,7 @@ static std::string describe(const Read &R, const Variable *V, StringRef Name) {
   std::string What =
       R.IsParameter ? "kernel parameter " + quote(Name)
       : !V          ? "constant memory"
-           : (V->Dimensions ? "constant array " : "constant variable ") +
+           : (V->Form.Dimensions ? "constant array " : "constant variable ") +
                  quote(Name);
   bool IsSupposed = R.Result == Verdict::LaunchDependent;
   std::string Message =
@@ -31,6 +31,21 @@ static std::string describe(const Read &R, const Variable *V, StringRef Name) {
   return Message;
 }
 
+static void reportUndecided(CheckContext &Context, const Read &R,
+                            const Variable *V) {
+  const Location &Where = R.Where.File.empty() ? V->Where : R.Where;
+  std::string Name = Context.Code.variableName(R);
+  Finding &F =
+      Context.report(Severity::Remark, Where, R.KernelIn.Unit, V,
+                     "the addresses that a warp reads of " +
+                         (Name.empty() ? "constant memory" : quote(Name)) +
+                         " at " + displayLine(Where));
+  F.Undecided = Gap::UndecidedRead;
+  F.Subject = Name;
+  F.Function = R.Function;
+  F.Read.emplace();
+}
+
 static void checkReads(CheckContext &Context, bool Parameters) {
   const Codebase &Code = Context.Code;
   struct Site {
@@ -41,14 +56,22 @@ static void checkReads(CheckContext &Context, bool Parameters) {
   std::map<std::tuple<Location, Location, std::string>, Site> Sites;
   for (const Read &R : Code.Reads) {
     const CheckOptions &Options = Context.Options[R.KernelIn.Unit];
-    if (R.IsParameter != Parameters || R.Result < Verdict::LaunchDependent ||
-        R.Ways < (Parameters ? Options.ParameterWays : Options.ReadWays))
+    if (R.IsParameter != Parameters || R.Result == Verdict::Uniform ||
+        (R.Result != Verdict::Unknown &&
+         R.Ways < (Parameters ? Options.ParameterWays : Options.ReadWays)))
       continue;
     const Variable *V = Code.variableOf(R);
     V = V ? Context.Variables.definitionOf({R.VariableIn, V}).Var : nullptr;
-    // The user can change neither a library's table nor how it is read.
-    if (V ? V->IsInSystemHeader : R.Where.File.empty())
+    // The user can change neither the toolkit's table nor how it is read, and
+    // of a library's only a read that their own code leads to.
+    if (V ? V->From == Origin::Toolkit ||
+                (!V->isUsers() && R.Where.File.empty())
+          : R.Where.File.empty())
       continue;
+    if (R.Result == Verdict::Unknown) {
+      reportUndecided(Context, R, V);
+      continue;
+    }
     Site &S = Sites[{R.Where.File.empty() ? V->Where : R.Where,
                      V ? V->Where : Location(), V ? V->Identifier : R.Symbol}];
     S.Var = S.Var ? S.Var : V;
@@ -80,6 +103,9 @@ static void checkReads(CheckContext &Context, bool Parameters) {
     F.Read = {Worst.Ways,      Worst.IsExact,         Worst.DependsOnData,
               Worst.IsStaging, Worst.BlockShapeCures, Worst.Lanes};
     F.Notes = Worst.Notes;
+    for (const Read *R : S.Reads)
+      if (isCertain(*R) == isCertain(Worst))
+        F.Kernels.push_back({Code.kernelName(*R), R->Ways});
     if (Kernels.size() > 1)
       F.Notes.push_back(
           {F.Where, "the lanes also differ here in " +

@@ -35,8 +35,10 @@ static void reportCopies(CheckContext &Context, const Bank &B,
   for (const Slot *S : Copies)
     if (S->Var->Where != V.Where)
       F.Notes.push_back({S->Var->Where, "it is also defined here"});
-  F.Advice.push_back({V.Where, "declare it 'extern __constant__' in a header, "
-                               "and define it in one unit"});
+  F.Advice.push_back(
+      {V.Where, V.isUsers() ? "declare it 'extern __constant__' in a header, "
+                              "and define it in one unit"
+                            : "include this library's header in fewer units"});
 }
 
 void checkDuplicate(CheckContext &Context) {
@@ -44,7 +46,7 @@ void checkDuplicate(CheckContext &Context) {
     std::map<std::pair<Location, StringRef>, std::vector<const Slot *>> Same;
     // Static variables of different files may have one name.
     for (const Slot &S : B.First.Slots)
-      if (!S.Var->IsInSystemHeader)
+      if (S.Var->From != Origin::Toolkit)
         Same[S.Var->Link == Linkage::Local
                  ? std::pair(S.Var->Where, StringRef(S.Var->Name))
                  : std::pair(Location(), StringRef(S.Var->Symbol))]

@@ -16,7 +16,7 @@ static void checkUse(CheckContext &Context, unsigned Unit, const Variable &V,
         .Advice.push_back({V.Where, Cure.str()});
   };
   // The host's stand-in for a const variable has the initial value too.
-  bool HasValue = V.IsConst && V.IsInitialized;
+  bool HasValue = V.Form.hasFixedValue();
   if (Use.What == HostUse::Read && !HasValue)
     Report("host code reads its own stand-in for " + Name +
                ", not the device's value",
@@ -42,7 +42,7 @@ void checkHostAccess(CheckContext &Context) {
        llvm::make_second_range(Context.Variables.byDefinition()))
     for (const Copy &C : Group)
       for (const HostUse *Use : Context.Variables.hostUses(C))
-        if (!C.Var->IsInSystemHeader)
+        if (C.Var->isUsers())
           checkUse(Context, C.In.Unit, *C.Var, *Use);
 }
 

@@ -1,4 +1,4 @@
-//===- Options.cpp - The options of the checks ----------------------------===//
+//===- Options.cpp - The checks' settings ---------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -10,69 +10,89 @@
 
 namespace cmem {
 
-namespace {
-struct NumberOption {
-  StringRef Key;
-  uint64_t CheckOptions::*Member;
-  uint64_t Least, Most;
-};
-} // namespace
+/// These hold for all checks, so any check's name, or none, may precede them.
+constexpr StringRef GeneralOptions[] = {"Compiler", "Links", "Strict",
+                                        "SummaryDirectory"};
 
-constexpr NumberOption Numbers[] = {
-    {"cmem-budget.Limit", &CheckOptions::Limit, 1, UINT32_MAX},
-    {"cmem-budget.WarnPercent", &CheckOptions::WarnPercent, 0, 100},
-    {"cmem-divergent-read.MinWays", &CheckOptions::ReadWays, 2, 32},
-    {"cmem-divergent-parameter.MinWays", &CheckOptions::ParameterWays, 2, 32},
-};
+static std::string keyOf(const CheckInfo &Check, StringRef Option) {
+  return (Check.Name + "." + Option).str();
+}
 
 Error CheckOptions::set(StringRef Key, StringRef Value) {
   auto Refuse = [&](const Twine &Wanted) {
     return makeError("option " + quote(Key) + " is " + quote(Value) +
                      ", but must be " + Wanted);
   };
-  for (const NumberOption &Option : Numbers) {
-    uint64_t &Number = this->*Option.Member;
-    if (Key != Option.Key)
+  auto [Prefix, Name] = Key.split('.');
+  const CheckInfo *Check = findCheck(Prefix);
+  for (const OptionInfo &Option :
+       Check ? Check->Options : ArrayRef<OptionInfo>()) {
+    if (Name != Option.Name)
       continue;
+    uint64_t &Number = this->*Option.Member;
     if (Value.getAsInteger(10, Number) || Number < Option.Least ||
         Number > Option.Most)
-      return Refuse("a number from " + Twine(Option.Least) + " to " +
-                    Twine(Option.Most));
+      return Option.Most == Unlimited
+                 ? Refuse("a number of bytes")
+                 : Refuse("a number from " + Twine(Option.Least) + " to " +
+                          Twine(Option.Most));
     return Error::success();
   }
-  if (Key == "cmem-total.MaxTotal")
-    return Value.getAsInteger(10, MaxTotal.emplace())
-               ? Refuse("a number of bytes")
-               : Error::success();
 
-  // These hold for all checks, so any check's name, or none, may precede them.
-  auto [Check, Name] = Key.split('.');
-  if (Name.empty() || findCheck(Check)) {
-    Name = Name.empty() ? Key : Name;
-    if (Name == "Compiler" && Value != "nvcc" && Value != "clang")
+  Name = Name.empty() ? Key : Check ? Name : "";
+  if (Name == "Compiler") {
+    if (Value != "nvcc" && Value != "clang")
       return Refuse("'nvcc' or 'clang'");
-    if (Name == "Compiler")
-      Rules = Value == "nvcc" ? Compiler::Nvcc : Compiler::Clang;
-    else if (Name == "Links")
-      Links = Value;
-    else if (Name == "SummaryDirectory")
-      SummaryDirectory = Value;
-    if (llvm::is_contained({"Compiler", "Links", "SummaryDirectory"}, Name))
-      return Error::success();
+    Rules = Value == "nvcc" ? Compiler::Nvcc : Compiler::Clang;
+  } else if (Name == "Strict") {
+    if (Value != "true" && Value != "false")
+      return Refuse("'true' or 'false'");
+    IsStrict = Value == "true";
+  } else if (Name == "Links") {
+    Links = Value;
+  } else if (Name == "SummaryDirectory") {
+    SummaryDirectory = Value;
+  } else if (Key.starts_with(CheckPrefix)) {
+    return makeError("unknown option " + quote(Key) +
+                     "; --dump-config shows the options");
   }
-  return Key.starts_with("cmem-")
-             ? makeError("unknown option " + quote(Key) +
-                         "; --dump-config shows the options")
-             : Error::success();
+  return Error::success();
 }
 
 std::map<std::string, std::string>
 CheckOptions::valuesOf(StringRef Check) const {
   std::map<std::string, std::string> Values;
-  for (const NumberOption &Option : Numbers)
-    if (Option.Key.split('.').first == Check)
-      Values[Option.Key.str()] = std::to_string(this->*Option.Member);
+  const CheckInfo &Row = *findCheck(Check);
+  for (const OptionInfo &Option : Row.Options)
+    if (this->*Option.Member != Unlimited)
+      Values[keyOf(Row, Option.Name)] = std::to_string(this->*Option.Member);
   return Values;
+}
+
+bool CheckOptions::needsParameters() const {
+  return llvm::any_of(allChecks(), [&](const CheckInfo &Check) {
+    return Check.Needs == CheckInfo::Parameters && Enabled.contains(Check.Name);
+  });
+}
+
+std::vector<std::string> allOptionKeys() {
+  std::vector<std::string> Keys(std::begin(GeneralOptions),
+                                std::end(GeneralOptions));
+  for (const CheckInfo &Check : allChecks()) {
+    for (StringRef Name : GeneralOptions)
+      Keys.push_back(keyOf(Check, Name));
+    for (const OptionInfo &Option : Check.Options)
+      Keys.push_back(keyOf(Check, Option.Name));
+  }
+  return Keys;
+}
+
+std::pair<StringRef, std::string> keyOf(uint64_t CheckOptions::*Member) {
+  for (const CheckInfo &Check : allChecks())
+    for (const OptionInfo &Option : Check.Options)
+      if (Option.Member == Member)
+        return {Check.Name, keyOf(Check, Option.Name)};
+  llvm_unreachable("each such member is in a check's row");
 }
 
 } // namespace cmem

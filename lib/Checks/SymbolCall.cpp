@@ -79,9 +79,9 @@ static void checkCall(CheckContext &Context, unsigned Unit,
         !V || Defined->Bytes > V->Bytes)
       V = Defined;
     for (const Copy &Alias : Context.Variables.aliasesOf(C))
-      if (Alias.Var->IsConst && Alias.Var->IsInitialized &&
-          !Alias.Var->FixedReads.empty())
-        Folded = &Alias.Var->FixedReads.front();
+      if (Alias.Var->Form.IsConst && Alias.Var->Form.IsInitialized &&
+          !Alias.Var->OnDevice.FixedReads.empty())
+        Folded = &Alias.Var->OnDevice.FixedReads.front();
   }
   std::string Name = quote(V ? V->Name : Call.Symbol);
   std::optional<Fault> Found = wrongSymbol(Call, Name);

@@ -32,6 +32,7 @@ static Finding *reportCrossing(CheckContext &Context, ArrayRef<unsigned> Units,
       quote(Crossing->Var->Name) + " takes the constant memory of " +
           counted(Holders.size(), "unit") + " past " + counted(Limit, "byte") +
           ", to " + grouped(All.Bytes) + Consequence);
+  F.IsAboutSum = true;
   std::vector<Occupant> Largest = occupantsOf(All);
   if (Level != Severity::Remark) {
     F.Notes.push_back({Largest.front().Var->Where,
@@ -46,18 +47,17 @@ static Finding *reportCrossing(CheckContext &Context, ArrayRef<unsigned> Units,
 
 void checkTotal(CheckContext &Context) {
   const Codebase &Code = Context.Code;
-  auto All = llvm::to_vector(llvm::seq<unsigned>(Code.Units.size()));
+  ArrayRef<unsigned> All = Context.Laid.Summed;
   const CheckOptions &Options = Context.Options.front();
-  if (Options.MaxTotal)
-    if (Finding *F =
-            reportCrossing(Context, All, *Options.MaxTotal, Severity::Error,
-                           "; that is over the budget for all units")) {
-      F->IsOverflow = true;
-      return;
-    }
+  if (Finding *F =
+          reportCrossing(Context, All, Options.MaxTotal, Severity::Error,
+                         "; that is over the budget for all units")) {
+    F->IsOverflow = true;
+    return;
+  }
 
-  // With one bank there is no question, and cmem-budget has the answer.
-  if (Options.Enabled.contains("cmem-budget") &&
+  // With one bank there is no question, and checkBudget has the answer.
+  if (Options.Enabled.contains(nameOf(checkBudget)) &&
       llvm::count_if(Context.Laid.real(),
                      [](const Bank *B) { return B->bytes(); }) < 2)
     return;
@@ -68,7 +68,7 @@ void checkTotal(CheckContext &Context) {
         "-rdc=false after '--', or give the build with -p");
     return;
   }
-  if (!reportCrossing(Context, Code.unlinkedUnits(), BankBytes,
+  if (!reportCrossing(Context, Context.Laid.MayShare, BankBytes,
                       Severity::Warning,
                       "; they are built with -rdc=true, and that overflows if "
                       "they share a device link: name the links with --link"))

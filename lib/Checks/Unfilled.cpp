@@ -76,9 +76,9 @@ static bool fills(const HostUse *Use) {
 bool UnfilledCheck::mayBeFilled(const Copy &C) {
   const UnitSummary &U = Code.Units[C.In.Unit];
   const Variable &V = *C.Var;
-  // cmem-symbol-call has the better message for an upload by a string.
-  return V.IsInitialized || V.IsExternC || V.IsInSystemHeader ||
-         U.Mode.Standalone || !U.Host.IsExact ||
+  // checkSymbolCall has the better message for an upload by a string.
+  return V.Form.IsInitialized || V.Form.IsExternC || !V.isUsers() ||
+         U.Mode.Standalone ||
          llvm::any_of(Context.Variables.hostUses(C), fills) ||
          llvm::any_of(U.Host.Calls, [&](const SymbolCall &Call) {
            return Call.Given == SymbolCall::String &&
@@ -90,8 +90,8 @@ std::optional<std::pair<unsigned, const HostUse *>>
 UnfilledCheck::uploadToOther(const Copy &C) const {
   for (const Copy &Other : Context.Variables.named(C.Var->Symbol))
     // Unrelated programs in one tree use the same names.
-    if (Other.Var->Where == C.Var->Where || !C.Var->IsDefinition ||
-        !Other.Var->IsDefinition || Code.Build.KnowsRdc)
+    if (Other.Var->Where == C.Var->Where || !C.Var->Form.IsDefinition ||
+        !Other.Var->Form.IsDefinition || Code.Build.KnowsRdc)
       for (const HostUse *Use : Context.Variables.hostUses(Other))
         if (Use->What == HostUse::Upload || Use->What == HostUse::DeviceAddress)
           return std::pair(Other.In.Unit, Use);
@@ -99,7 +99,7 @@ UnfilledCheck::uploadToOther(const Copy &C) const {
 }
 
 std::string UnfilledCheck::cure(const Copy &C, bool HasUpload) const {
-  if (!HasUpload && C.Var->IsDefinition)
+  if (!HasUpload && C.Var->Form.IsDefinition)
     return "give it an initialiser, or upload it with cudaMemcpyToSymbol "
            "before the launch";
   if (Code.Units[C.In.Unit].Mode.Relocatable)
@@ -113,11 +113,12 @@ std::string UnfilledCheck::cure(const Copy &C, bool HasUpload) const {
 void UnfilledCheck::check(ArrayRef<Copy> Group) {
   llvm::SetVector<unsigned> Units;
   std::vector<Note> Notes;
+  std::vector<KernelShare> Readers;
   const Copy *First = nullptr;
   for (const Copy &C : Group) {
     // The definition speaks for a declaration, and a missing one for itself.
     if (Units.contains(C.In.Unit) ||
-        (!C.Var->IsDefinition && Context.Variables.isShareable(C)))
+        (!C.Var->Form.IsDefinition && Context.Variables.isShareable(C)))
       continue;
     std::vector<Copy> Aliases = Context.Variables.aliasesOf(C);
     std::optional<Reader> By = readerOf(Aliases);
@@ -128,9 +129,22 @@ void UnfilledCheck::check(ArrayRef<Copy> Group) {
                    llvm::any_of(Aliases, [&](const Copy &A) {
                      return Code.Units[A.In.Unit].Host.HasCode;
                    });
-    if (!HasHost || Context.Variables.mayBeUsedUnseen(C) ||
-        Context.Variables.mayBeLookedUp(*C.Var))
+    if (!HasHost)
       continue;
+    const Gap *Unseen = Context.Variables.unseenUse(C);
+    for (const Copy &A : Aliases) {
+      if (!Unseen)
+        Unseen = findGap(Code.Units[A.In.Unit].Gaps, Gap::HostSide);
+      for (const EntryPoint &Entry : Code.pass(A.In).Entries)
+        if (llvm::any_of(Entry.Uses, [&](const DeviceUse &U) {
+              return U.Symbol == A.Var->Symbol;
+            }))
+          Readers.push_back({Entry.Name});
+    }
+    if (Unseen) {
+      Context.doubt(C.In.Unit, *C.Var, "is ever filled", *Unseen);
+      continue;
+    }
     First = First ? First : &C;
     Units.insert(C.In.Unit);
     Notes.push_back(
@@ -151,12 +165,13 @@ void UnfilledCheck::check(ArrayRef<Copy> Group) {
     Names.push_back(Context.unitName(Unit));
   Finding &F = Context.report(
       Severity::Warning, V.Where, Units.getArrayRef(), &V,
-      Upload || !V.IsDefinition
+      Upload || !V.Form.IsDefinition
           ? "nothing fills the copy of " + quote(V.Name) + " in " +
                 listed(Names) + ", so kernels there read zeros"
           : "nothing initialises or uploads " + quote(V.Name) +
                 ", so kernels read zeros");
   F.Notes = std::move(Notes);
+  F.Kernels = std::move(Readers);
   if (Upload)
     F.Notes.push_back(
         {Upload->second->Where, "this fills another copy, the one in " +

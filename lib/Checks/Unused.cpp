@@ -9,7 +9,7 @@
 namespace cmem {
 
 static bool isUsed(CheckContext &Context, const Copy &C) {
-  return C.Var->IsNamedOnDevice || C.Var->IsInSystemHeader ||
+  return C.Var->OnDevice.IsNamed || !C.Var->isUsers() ||
          llvm::any_of(Context.Code.pass(C.In).Variables,
                       [&](const Variable &Holder) {
                         return llvm::is_contained(Holder.PointsTo,
@@ -53,21 +53,25 @@ void checkUnused(CheckContext &Context) {
       continue;
     const Variable &V = *Group.front().Var;
     // A header's declaration stands for a definition that speaks for itself.
-    if (!V.IsDefinition &&
+    if (!V.Form.IsDefinition &&
         llvm::any_of(Variables.named(V.Symbol),
-                     [](const Copy &C) { return C.Var->IsDefinition; }))
+                     [](const Copy &C) { return C.Var->Form.IsDefinition; }))
       continue;
     auto [In, Freed] = roomFreed(Context.Laid, V);
-    if (!In || Variables.mayBeLookedUp(V) ||
-        llvm::any_of(Group, [&](const Copy &C) {
-          return Variables.mayBeUsedUnseen(C) ||
-                 Variables.mayBeIncludedUnseen(C);
-        }))
+    if (!In)
       continue;
 
     llvm::SetVector<unsigned> Units;
-    for (const Copy &C : Group)
+    const Gap *Unseen = nullptr;
+    for (const Copy &C : Group) {
       Units.insert(C.In.Unit);
+      Unseen = Unseen ? Unseen : Variables.unseenUse(C);
+      Unseen = Unseen ? Unseen : Variables.unseenCopy(C);
+    }
+    if (Unseen) {
+      Context.doubt(Units.getArrayRef(), V, "is ever read", *Unseen);
+      continue;
+    }
     Finding &F = Context.report(
         Severity::Warning, V.Where, Units.getArrayRef(), &V,
         "no device code reads " + quote(V.Name) + "; removing it frees " +

@@ -6,15 +6,10 @@
 
 #include "Analyzer.h"
 #include "cmem/Build/SourceTree.h"
-#include "cmem/Driver/ReadJobs.h"
-#include "cmem/Frontend/Mentions.h"
 #include "cmem/Frontend/Session.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Serialize.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Signals.h"
 #include <map>
 
 using namespace llvm;
@@ -28,16 +23,16 @@ unsigned Analyzer::run(const Stage &S) {
   // An entry is a manifest, a null character and the value.
   auto AnswerIn = [](StringRef Entry) {
     auto [Manifest, Value] = Entry.split('\0');
-    return Answer{digest(Manifest), Value.str()};
+    return Answer{Manifest, Value};
   };
   std::vector<size_t> Missing;
   for (auto [Task, Key] : enumerate(S.Keys)) {
     std::optional<std::string> Entry = Store.get(Key);
-    if (Entry && Store.isCurrent(StringRef(*Entry).split('\0').first) &&
-        S.Holds(StringRef(*Entry).split('\0').second))
-      S.Done(Task, AnswerIn(*Entry));
-    else
+    if (!Entry || !Store.isCurrent(AnswerIn(*Entry).Manifest) ||
+        (S.Recall && !S.Recall(Task, AnswerIn(*Entry))))
       Missing.push_back(Task);
+    else if (!S.Recall)
+      S.Done(Task, AnswerIn(*Entry));
   }
   if (Missing.empty())
     return 0;
@@ -45,12 +40,8 @@ unsigned Analyzer::run(const Stage &S) {
 
   size_t Finished = 0;
   auto ShowProgress = [&] {
-    if (ShowsProgress)
-      errs() << "\r\033[K"
-             << (Finished < Missing.size() ? (S.Label + " " + Twine(Finished) +
-                                              "/" + Twine(Missing.size()))
-                                                 .str()
-                                           : "");
+    if (Progress)
+      Progress(S.Label, Finished, Missing.size());
   };
   ShowProgress();
   if (S.Prepare)
@@ -61,7 +52,7 @@ unsigned Analyzer::run(const Stage &S) {
       Missing.size(), Limits,
       [&](size_t Next) {
         std::string Value = S.Work(Missing[Next], Own ? *Own : Own.emplace());
-        std::string Entry = Own->takeManifest() + '\0' + Value;
+        std::string Entry = Own->takeManifest().Text + '\0' + Value;
         Store.put(S.Keys[Missing[Next]], Entry);
         return Entry;
       },
@@ -83,33 +74,32 @@ template <class T, class A> static Expected<T> valueOf(Expected<A> &Answer) {
 /// A `.cu` file that another includes is no unit, unless the build says so.
 static std::vector<bool> findIncluded(Project &P,
                                       ArrayRef<UnitRecord> Records) {
-  StringSet<> Included;
+  StringMap<StringRef> Included;
   for (const UnitRecord &Record : Records)
     for (const SourceFile &Source : Record.Scan.Outline.Sources)
-      if (Source.Path != Record.Scan.Outline.File)
-        Included.insert(Source.Path);
-  erase_if(P.Build.Unlisted,
-           [&](StringRef File) { return Included.contains(File); });
+      if (P.WasListed && Source.Path != Record.Scan.Outline.File)
+        Included.try_emplace(Source.Path, Record.Scan.Outline.File);
+
   std::vector<bool> IsPart;
   IsPart.reserve(P.Units.size());
   for (const Unit &U : P.Units)
-    IsPart.push_back(P.WasListed && Included.contains(U.File));
+    IsPart.push_back(Included.contains(U.File));
   // Files that include one another still need an analysis.
   if (all_equal(IsPart))
     IsPart.assign(IsPart.size(), false);
+  for (auto [U, Is] : zip(P.Units, IsPart))
+    if (Is)
+      addGap(P.Build.Gaps,
+             {Gap::AssumedPart,
+              {U.File},
+              displayPath(U.File) + " is compiled only as a part of " +
+                  displayPath(Included[U.File]),
+              "included"});
   return IsPart;
 }
 
 std::vector<UnitRecord> Analyzer::scan(Project &P) {
   Stage S{"scanning"};
-  S.Holds = [&](StringRef Value) {
-    auto Scan = expectedToOptional(deserialize<ScanResult>(Value, "the cache"));
-    return Scan && all_of(Scan->Searches, [&](const HeaderSearch &Search) {
-             return Search.Directory == inferIncludeDirectory(P.InferenceFiles,
-                                                              Search.Spelling,
-                                                              Search.Includer);
-           });
-  };
   StringMap<std::string> Toolchains;
   for (const Unit &U : P.Units) {
     auto [Toolchain, IsNew] = Toolchains.try_emplace(U.Kit.Root);
@@ -119,25 +109,34 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
       Toolchain->second = Session().toolchainKey(Plain);
     }
     // Messages hold paths relative to the working directory.
-    S.Keys.push_back(join_items('\n', "scan", workingDirectory(),
-                                Toolchain->second, U.Kit.Root, U.Kit.version(),
-                                U.Spelling, U.File, U.Directory, U.Problem,
-                                U.Command.Output, serialize(U.Command)));
+    S.Keys.push_back(
+        join_items('\n', "scan", workingDirectory(), Toolchain->second,
+                   U.Kit.Root, U.Kit.version(), U.Spelling, U.File, U.Directory,
+                   U.Problem, U.Command.Output, serialize(U.Command),
+                   U.Kit.MathHeaders, U.IsOfUnknownLanguage ? "?" : ""));
   }
 
   std::vector<UnitRecord> All(P.Units.size());
-  std::vector<std::string> Inputs(P.Units.size());
+  std::vector<std::string> Inputs(P.Units.size()), Read(P.Units.size());
   S.Work = [&](size_t Task, Session &Own) {
     return serialize(Own.scan(P.Units[Task], P.InferenceFiles));
   };
   S.Done = [&](size_t Task, Expected<Answer> Result) {
-    Inputs[Task] = Result ? Result->Inputs : "";
-    UnitSummary &Outline = All[Task].Scan.Outline;
-    if (Error Failure = valueOf<ScanResult>(Result).moveInto(All[Task].Scan)) {
-      Outline.File = P.Units[Task].File;
-      Outline.Mode = P.Units[Task].Command.Mode;
-      Outline.degrade(Status::Failed, toString(std::move(Failure)));
-    }
+    Inputs[Task] = Result ? digest(Result->Manifest) : "";
+    Read[Task] = Result && Manifests ? Result->Manifest : "";
+    ScanResult &Scan = All[Task].Scan = {};
+    if (Error Failure = valueOf<ScanResult>(Result).moveInto(Scan))
+      Scan.Outline = {
+          P.Units[Task].describe(),
+          {{}, {}, {gapAt(Gap::Failed, {}, toString(std::move(Failure)))}}};
+  };
+  S.Recall = [&](size_t Task, Answer Cached) {
+    S.Done(Task, Cached);
+    return all_of(All[Task].Scan.Searches, [&](const HeaderSearch &Search) {
+      return Search.Directory == inferIncludeDirectory(P.InferenceFiles,
+                                                       Search.Spelling,
+                                                       Search.Includer);
+    });
   };
   Scanned += run(S);
 
@@ -145,6 +144,8 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
   std::vector<UnitRecord> Records;
   std::vector<Unit> Units = std::exchange(P.Units, {});
   ScanKeys.clear();
+  if (Manifests)
+    Manifests->clear();
   for (auto [Old, U, Record] : enumerate(Units, All)) {
     Record.Index = Records.size();
     if (IsPart[Old])
@@ -153,6 +154,8 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
     P.Units.push_back(std::move(U));
     ScanKeys.push_back(S.Keys[Old] + Inputs[Old]);
     Records.push_back(std::move(Record));
+    if (Manifests)
+      Manifests->push_back(std::move(Read[Old]));
   }
   for (DeviceLink &Link : P.Build.Links) {
     erase_if(Link.Units, [&](unsigned Old) { return IsPart[Old]; });
@@ -163,17 +166,15 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
 }
 
 void Analyzer::precompile(const Project &P,
-                          ArrayRef<const UnitRecord *> Records,
-                          StringRef Directory) {
+                          ArrayRef<const UnitRecord *> Records) {
   std::map<std::string, unsigned> Uses;
-  std::vector<std::pair<const Unit *, const Target *>> Preludes;
+  std::vector<std::tuple<const Unit *, const Target *, std::string>> Wanted;
   for (const UnitRecord *Record : Records) {
     auto Count = [&, &U = P.Units[Record->Index]](const Target *For) {
       std::string Key = Session::preludeKey(U, For);
-      if (++Uses[Key] != std::max(MinUnitsPerPrelude, Limits.Jobs + 1))
-        return;
-      Preludes.emplace_back(&U, For);
-      sys::RemoveFileOnSignal((Directory + "/" + Key + ".pch").str());
+      if (++Uses[Key] == std::max(MinUnitsPerPrelude, Limits.Jobs + 1) &&
+          !Preludes.contains(Key))
+        Wanted.emplace_back(&U, For, Key);
     };
     for (const DevicePass &Pass : Record->Scan.Outline.Passes)
       Count(&Pass.Targets.back());
@@ -181,14 +182,16 @@ void Analyzer::precompile(const Project &P,
       Count(nullptr);
   }
   runInWorkers(
-      Preludes.size(), Limits,
+      Wanted.size(), Limits,
       [&](size_t Task) {
-        Session().precompile(*Preludes[Task].first, Preludes[Task].second,
-                             Directory);
-        return std::string();
+        const auto &[U, For, Key] = Wanted[Task];
+        return Session().precompile(*U, For);
       },
-      [](size_t, Expected<std::string> Result) {
-        consumeError(Result.takeError());
+      [&](size_t Task, Expected<std::string> Result) {
+        // Without it, each unit reads the headers and reports their errors.
+        if (auto Bytes = expectedToOptional(std::move(Result));
+            Bytes && !Bytes->empty())
+          Preludes[std::get<2>(Wanted[Task])] = std::move(*Bytes);
       });
 }
 
@@ -203,90 +206,87 @@ void Analyzer::parse(const Project &P, std::vector<UnitRecord> &Records,
     S.Keys.push_back((Records[Index].Parameters ? "parameters " : "parse ") +
                      ScanKeys[Index]);
 
-  SmallString<128> Preludes;
-  scope_exit Cleanup([&] {
-    if (!Preludes.empty())
-      consumeError(errorCodeToError(sys::fs::remove_directories(Preludes)));
-  });
   S.Prepare = [&](ArrayRef<size_t> Tasks) {
-    if (sys::fs::createUniqueDirectory("cmem-tidy", Preludes))
-      return Preludes.clear();
-    precompile(P,
-               map_to_vector(Tasks,
-                             [&](size_t Task) -> const UnitRecord * {
-                               return &Records[Order[Task]];
-                             }),
-               Preludes);
+    precompile(P, map_to_vector(Tasks, [&](size_t Task) -> const UnitRecord * {
+                 return &Records[Order[Task]];
+               }));
   };
   S.Work = [&](size_t Task, Session &Own) {
     const UnitRecord &Record = Records[Order[Task]];
     return serialize(Own.parse(P.Units[Record.Index], Record.Scan,
-                               {Record.Parameters, Preludes.str().str()}));
+                               {Record.Parameters, Preludes}));
   };
   S.Done = [&](size_t Task, Expected<Answer> Result) {
     UnitRecord &Record = Records[Order[Task]];
-    if (Error Failure = valueOf<UnitSummary>(Result).moveInto(
+    if (Error Failure = valueOf<UnitContents>(Result).moveInto(
             Record.Parsed.emplace(Record.Scan.Outline)))
-      Record.Parsed->degrade(Status::Failed, toString(std::move(Failure)));
+      Record.Parsed->Gaps.push_back(
+          gapAt(Gap::Failed, {}, toString(std::move(Failure))));
   };
   Parsed += run(S);
 }
 
-std::vector<UnitSummary> Analyzer::readHostFiles(const Project &P) {
+std::vector<HostFileSummary>
+Analyzer::readHostFiles(const Project &P, ArrayRef<std::string> Files) {
   Project Hosts;
-  Mentions Text;
-  StringSet<> Taken;
-  for (Unit U : P.HostUnits) {
-    StringRef Source = Text.textOf(U.File);
-    if (!(Source.contains("ToSymbol") || Source.contains("FromSymbol") ||
-          Source.contains("GetSymbolAddress")) ||
-        !Taken.insert(U.File).second)
+  StringSet<> Wanted(from_range, Files);
+  for (const Unit &Each : P.HostUnits) {
+    if (!Wanted.erase(Each.File))
       continue;
+    Unit &U = Hosts.Units.emplace_back(Each);
     U.Kit = P.Units.front().Kit;
     U.Command.Targets = {P.Units.front().Command.Targets.back()};
     U.Command.Mode = {};
     U.Command.Mode.Relocatable = U.Command.Mode.HostOnly = true;
-    Hosts.Units.push_back(std::move(U));
+    // C is read as C++.
+    erase_if(U.Command.Parser, [](StringRef Flag) {
+      return Flag.starts_with("-std=") && !Flag.contains("++");
+    });
   }
-  Hosts.InferenceFiles = P.InferenceFiles;
+  if (!Hosts.Units.empty())
+    Hosts.InferenceFiles = P.InferenceFiles;
   std::vector<UnitRecord> Records = scan(Hosts);
   std::vector<unsigned> Readable;
   for (UnitRecord &Record : Records) {
     Record.Scan.Outline.Passes.clear();
     Record.Scan.HostDiffers = true;
-    if (Record.Scan.Outline.State == Status::Analyzed)
+    if (!Record.Scan.Outline.fault())
       Readable.push_back(Record.Index);
   }
   parse(Hosts, Records, Readable);
-  std::vector<UnitSummary> Files;
-  Files.reserve(Records.size());
-  for (const UnitRecord &Record : Records)
-    Files.push_back(Record.Parsed.value_or(Record.Scan.Outline));
-  return Files;
+
+  std::vector<HostFileSummary> Summaries;
+  for (const UnitRecord &Record : Records) {
+    const UnitSummary &Outline = Record.Scan.Outline;
+    const UnitContents &Contents = Record.Parsed ? *Record.Parsed : Outline;
+    Summaries.push_back(
+        {Outline.File, Outline.Sources, Contents.Host, Contents.Gaps});
+  }
+  return Summaries;
 }
 
-void Analyzer::analyzeReads(Codebase &Code) {
-  std::vector<ReadJob> Jobs = planReadJobs(Code);
+Evaluation::Results Analyzer::analyzeReads(Evaluation::Programs All) {
   Stage S{"analysing reads"};
-  for (const ReadJob &Job : Jobs)
-    S.Keys.push_back("reads " + digest(serialize(Job.parts(Code))));
+  for (const std::vector<ProgramPart> &Parts : All)
+    S.Keys.push_back("reads " + digest(serialize(Parts)));
   // The reads go in by job, not as the workers finish.
-  std::vector<std::optional<Expected<std::vector<KernelReads>>>> Results(
-      Jobs.size());
+  std::vector<std::optional<Expected<std::vector<KernelReads>>>> Done(
+      All.size());
   S.Work = [&](size_t Task, Session &) {
-    Expected<std::vector<KernelReads>> Reads =
-        cmem::analyzeReads(Jobs[Task].parts(Code));
+    Expected<std::vector<KernelReads>> Reads = cmem::analyzeReads(All[Task]);
     return Reads ? serialize(*Reads) : "!" + toString(Reads.takeError());
   };
   S.Done = [&](size_t Task, Expected<Answer> Result) {
-    if (Result && StringRef(Result->Value).starts_with("!"))
-      Results[Task].emplace(makeError(Result->Value.substr(1)));
+    if (Result && Result->Value.starts_with("!"))
+      Done[Task].emplace(makeError(Result->Value.substr(1)));
     else
-      Results[Task].emplace(valueOf<std::vector<KernelReads>>(Result));
+      Done[Task].emplace(valueOf<std::vector<KernelReads>>(Result));
   };
   run(S);
-  for (auto [Job, Result] : zip(Jobs, Results))
-    Job.finish(Code, std::move(*Result));
+  Evaluation::Results Results;
+  for (auto &Each : Done)
+    Results.push_back(std::move(*Each));
+  return Results;
 }
 
 void Analyzer::pruneCache(uint64_t MaxBytes) const {

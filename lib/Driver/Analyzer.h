@@ -8,6 +8,8 @@
 #define CMEM_LIB_DRIVER_ANALYZER_H
 
 #include "cmem/Build/Project.h"
+#include "cmem/Driver/Evaluate.h"
+#include "cmem/Driver/Run.h"
 #include "cmem/Model/Record.h"
 #include "cmem/Store/Cache.h"
 #include "cmem/Support/Workers.h"
@@ -19,33 +21,37 @@ class Session;
 /// Does the slow work in worker processes, and keeps the results in the cache.
 class Analyzer {
 public:
-  Analyzer(Cache Store, const WorkerLimits &Limits, bool ShowsProgress)
-      : Store(std::move(Store)), Limits(Limits), ShowsProgress(ShowsProgress) {}
+  Analyzer(Cache Store, const WorkerLimits &Limits, ProgressFunction Progress)
+      : Store(std::move(Store)), Limits(Limits), Progress(std::move(Progress)) {
+  }
 
   /// Gives a record for each unit. Units that prove to be parts of others leave
   /// \p P, and the rest get the flags that were inferred.
   std::vector<UnitRecord> scan(Project &P);
   void parse(const Project &P, std::vector<UnitRecord> &Records,
              ArrayRef<unsigned> Chosen);
-  /// The C and C++ files that copy to or from a symbol. Call this before scan.
-  std::vector<UnitSummary> readHostFiles(const Project &P);
-  void analyzeReads(Codebase &Code);
+  /// Scans and parses those of \p P's C and C++ files that are in \p Files. No
+  /// unit can be parsed after this.
+  std::vector<HostFileSummary> readHostFiles(const Project &P,
+                                             ArrayRef<std::string> Files);
+  Evaluation::Results analyzeReads(Evaluation::Programs All);
   void pruneCache(uint64_t MaxBytes) const;
 
   /// For --verbose: how many results were computed, not found.
   unsigned Scanned = 0, Parsed = 0;
+  /// If set, gets the text of the Manifest of each unit of the last scan.
+  std::vector<std::string> *Manifests = nullptr;
 
 private:
   struct Answer {
-    /// A digest of all that was read to get it.
-    std::string Inputs;
-    std::string Value;
+    StringRef Manifest, Value;
   };
   struct Stage {
     StringRef Label;
     std::vector<std::string> Keys;
-    /// Whether a cached value holds, beyond what its manifest can say.
-    std::function<bool(StringRef)> Holds = [](StringRef) { return true; };
+    /// Takes a cached answer, unless more than its manifest says that it no
+    /// longer holds. By default, Done takes it.
+    std::function<bool(size_t, Answer)> Recall;
     /// Is told the tasks that the cache cannot answer, before they start.
     std::function<void(ArrayRef<size_t>)> Prepare;
     std::function<std::string(size_t, Session &)> Work;
@@ -53,12 +59,13 @@ private:
   };
   /// Returns the number of tasks that had to be run.
   unsigned run(const Stage &S);
-  void precompile(const Project &P, ArrayRef<const UnitRecord *> Records,
-                  StringRef Directory);
+  void precompile(const Project &P, ArrayRef<const UnitRecord *> Records);
 
   Cache Store;
   WorkerLimits Limits;
-  bool ShowsProgress, HasWritten = false;
+  ProgressFunction Progress;
+  bool HasWritten = false;
+  llvm::StringMap<std::string> Preludes;
   /// The start of the key of each unit's parse.
   std::vector<std::string> ScanKeys;
 };

@@ -10,7 +10,9 @@
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Serialize.h"
 #include "cmem/Support/Wording.h"
+#include "cmem/Support/Writing.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -36,13 +38,15 @@ Error writeClangDatabase(const Project &P, StringRef Directory) {
     return makeError("--write-clang-database would replace " +
                      quote(displayPath(Path)) +
                      ", which it reads; name another directory");
-  if (std::error_code Failure = sys::fs::create_directories(Headers))
-    return makeError("cannot create " + quote(Directory) + ": " +
-                     Failure.message());
-  for (const BuiltinHeader &Header : builtinHeaders())
-    if (Error Failure =
-            writeFile(absolutePath(Header.Name, Headers), Header.Contents))
+  for (const BuiltinHeader &Header : builtinHeaders()) {
+    std::string File = absolutePath(Header.Name, Headers);
+    if (std::error_code Failure =
+            sys::fs::create_directories(sys::path::parent_path(File)))
+      return makeError("cannot create " + quote(Directory) + ": " +
+                       Failure.message());
+    if (Error Failure = writeFile(File, Header.Contents))
       return Failure;
+  }
 
   json::Array Entries;
   for (const Unit &U : P.Units) {
@@ -51,6 +55,9 @@ Error writeClangDatabase(const Project &P, StringRef Directory) {
                        quote(displayPath(U.File)) + ": " + U.Problem);
     std::vector<std::string> Arguments =
         clangArguments(U, U.Command.Targets.back(), Headers);
+    Translation Original{U.Command.Mode, U.Command.Targets.back(), U.Stamp,
+                         U.Kit.Major, U.Kit.Minor};
+    Arguments.push_back("-D" + Original.toMacro());
     // What nvcc accepts without a word, and Clang makes errors.
     if (U.Command.Mode.Rules == Compiler::Nvcc)
       append_values(Arguments, TranslatedMark.str(), "-Wno-register",
@@ -60,6 +67,8 @@ Error writeClangDatabase(const Project &P, StringRef Directory) {
     Entries.push_back(entryFor(U, "clang++", std::move(Arguments)));
   }
   for (const Unit &U : P.HostUnits) {
+    if (!U.Problem.empty())
+      continue;
     std::vector<std::string> Arguments = U.Command.Parser;
     append_values(Arguments, "-isystem", P.Units.front().Kit.Root + "/include");
     Entries.push_back(

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "cmem/Driver/HostFiles.h"
+#include "HostFiles.h"
 #include "cmem/Support/Files.h"
 
 namespace cmem {
@@ -17,7 +17,7 @@ static std::vector<UnitSummary *> definersOf(Codebase &Code, StringRef Symbol) {
   for (UnitSummary &U : Code.Units) {
     const Variable *V =
         U.Passes.empty() ? nullptr : U.Passes.back().find(Symbol);
-    if (!V || !V->IsDefinition || V->Link == Linkage::Local ||
+    if (!V || !V->Form.IsDefinition || V->Link == Linkage::Local ||
         !U.Mode.Relocatable)
       continue;
     if (First && First->Where != V->Where)
@@ -38,24 +38,59 @@ static UnitSummary &likeliestOwner(Codebase &Code, StringRef Name) {
   return Code.Units.front();
 }
 
-void addHostFiles(Codebase &Code, ArrayRef<UnitSummary> Files) {
-  for (const UnitSummary &File : Files) {
-    if (File.State != Status::Analyzed) {
-      Code.Build.Assumptions.push_back(
-          displayPath(File.File) +
-          " fills each variable that it names, since it could not be parsed: " +
-          File.Reason);
+static void addUses(Codebase &Code, const HostFileSummary &File) {
+  Gap Unplaced{
+      Gap::ExternalUse, {File.File}, displayPath(File.File) + " may use it"};
+  for (const HostUse &Use : File.Host.Uses) {
+    std::vector<UnitSummary *> Definers = definersOf(Code, Use.Symbol);
+    for (UnitSummary *U : Definers)
+      U->Host.Uses.push_back(Use);
+    for (const UnitSummary &U : Code.Units)
+      for (const DevicePass &Pass : U.Passes)
+        if (const Variable *V = Pass.find(Use.Symbol); V && Definers.empty())
+          Unplaced.Names.push_back(V->Identifier);
+  }
+  if (!Unplaced.Names.empty())
+    Code.Build.Gaps.push_back(std::move(Unplaced));
+  for (Gap G : File.Gaps) {
+    if (G.What != Gap::SkippedUse && G.What != Gap::Skipped)
+      continue;
+    G.What = Gap::ExternalUse;
+    Code.Build.Gaps.push_back(std::move(G));
+  }
+}
+
+static void addLaunches(Codebase &Code, const HostFileSummary &File) {
+  for (Launch Each : File.Host.Launches) {
+    // A file that only C++ compiles may call it with any arguments.
+    Each.IfImported.clear();
+    for (UnitSummary &U : Code.Units)
+      if (llvm::any_of(U.Passes, [&](const DevicePass &Pass) {
+            return llvm::any_of(Pass.Entries, [&](const EntryPoint &Entry) {
+              return Entry.Symbol == Each.Kernel &&
+                     Entry.Link != Linkage::Local;
+            });
+          }))
+        U.Host.Launches.push_back(Each);
+  }
+}
+
+void addHostFiles(Codebase &Code, ArrayRef<HostFileSummary> Files) {
+  for (const HostFileSummary &File : Files) {
+    auto Fault = llvm::find_if(File.Gaps, std::mem_fn(&Gap::isUnsound));
+    if (Fault != File.Gaps.end()) {
+      Code.Build.Gaps.push_back(
+          {Gap::HostFile,
+           {File.File},
+           displayPath(File.File) +
+               " fills each variable that it names, since it could not be "
+               "parsed: " +
+               Fault->Message,
+           Fault->Subject});
       continue;
     }
-    for (const HostUse &Use : File.Host.Uses) {
-      for (UnitSummary *U : definersOf(Code, Use.Symbol)) {
-        U->Host.Uses.push_back(Use);
-        for (const UnseenName &Name : File.Unseen)
-          if (Name.Name != "__constant__" &&
-              !llvm::is_contained(U->Unseen, Name))
-            U->Unseen.push_back(Name);
-      }
-    }
+    addUses(Code, File);
+    addLaunches(Code, File);
     for (const SymbolCall &Call : File.Host.Calls) {
       if (Call.Given == SymbolCall::String)
         likeliestOwner(Code, Call.Symbol).Host.Calls.push_back(Call);

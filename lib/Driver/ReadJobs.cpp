@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "cmem/Driver/ReadJobs.h"
+#include "ReadJobs.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/StringSet.h"
 #include <map>
@@ -24,8 +24,8 @@ void ReadJob::finish(Codebase &Code,
   if (!Reads) {
     std::string Reason = toString(Reads.takeError());
     for (PassRef At : Passes)
-      Code.Units[At.Unit].degrade(Status::Partial,
-                                  "its reads were not analysed: " + Reason);
+      addGap(Code.Units[At.Unit].Gaps,
+             gapAt(Gap::Partial, {}, "its reads were not analysed: " + Reason));
     return;
   }
   for (const KernelReads &Alike : *Reads)

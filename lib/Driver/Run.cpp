@@ -1,4 +1,4 @@
-//===- Run.cpp - From a command line to a Codebase ------------------------===//
+//===- Run.cpp - One run of the command-line tool -------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,23 +7,20 @@
 #include "cmem/Driver/Run.h"
 #include "Analyzer.h"
 #include "ClangDatabase.h"
-#include "Gate.h"
+#include "Outputs.h"
+#include "Shard.h"
 #include "cmem/Build/SourceTree.h"
-#include "cmem/Driver/HostFiles.h"
+#include "cmem/Checks/Checks.h"
 #include "cmem/Frontend/Selection.h"
 #include "cmem/Store/SummaryFile.h"
 #include "cmem/Support/Files.h"
-#include "cmem/Support/Serialize.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Process.h"
 
 using namespace llvm;
 
 namespace cmem {
-
-constexpr StringRef ParameterCheck = "cmem-divergent-parameter";
 
 std::string anchorOf(const Invocation &Request) {
   const std::vector<std::string> &Paths = Request.Input.Paths;
@@ -37,29 +34,39 @@ namespace {
 
 class Pipeline {
 public:
-  Pipeline(const Invocation &Request, Settings &Configured, Cache Store)
-      : Request(Request), Configured(Configured),
-        Work(std::move(Store), Request.Limits,
-             Request.Verbosity != Detail::Quiet &&
-                 sys::Process::StandardErrIsDisplayed()) {}
+  Pipeline(const Invocation &Request, Settings &Configured, Cache Store,
+           RunResult &Result)
+      : Request(Request), Configured(Configured), Result(Result),
+        Work(std::move(Store), Request.Limits, Request.Progress) {}
 
-  Expected<ExitStatus> run();
+  Error run();
 
 private:
   Error loadBuild(ProjectRequest Input);
   Error scan();
   Error merge();
   Error configureUnits();
+  Error checkMergedUnit(const UnitRecord &Record, const FileSettings &Own);
   Error addLinks();
-  Error summarize();
+  std::vector<HostFileSummary> readHostFiles(ArrayRef<std::string> Files);
+  Error report();
+  void warn(const Twine &Text) {
+    Result.Messages.push_back({Message::Warning, Text.str()});
+  }
 
   const Invocation &Request;
   Settings &Configured;
+  RunResult &Result;
   Analyzer Work;
+
   Project Build;
   std::vector<UnitRecord> Records;
-  std::vector<UnitSummary> HostFiles;
+  std::vector<std::string> Manifests;
+  std::vector<HostFileSummary> MergedHostFiles;
   std::vector<const FileSettings *> OfUnits;
+  BaselineFile Baseline;
+  /// The files that no output may replace.
+  std::vector<std::string> Inputs;
 };
 
 } // namespace
@@ -70,6 +77,8 @@ Error Pipeline::loadBuild(ProjectRequest Input) {
   if (!General)
     return General.takeError();
   Input.Rules = General->Options.Rules;
+  Input.Stamps = Request.Merges || !Request.WriteSummary.empty() ||
+                 !Request.WriteClangDatabase.empty();
   // configureUnits reports the settings that cannot be read.
   Input.Adjust = [&](StringRef File, std::vector<std::string> &Arguments) {
     if (Expected<const FileSettings &> Own =
@@ -78,33 +87,62 @@ Error Pipeline::loadBuild(ProjectRequest Input) {
     else
       consumeError(Own.takeError());
   };
-  return loadProject(Input).moveInto(Build);
+  if (Error Failure = loadProject(Input).moveInto(Build))
+    return Failure;
+  append_range(Inputs, Build.BuildFiles);
+  return Error::success();
 }
 
 Error Pipeline::scan() {
   if (Error Failure = loadBuild(Request.Input))
     return Failure;
-  HostFiles = Work.readHostFiles(Build);
+  if (!Request.WriteSummary.empty())
+    Work.Manifests = &Manifests;
   Records = Work.scan(Build);
   return Error::success();
 }
 
 Error Pipeline::merge() {
-  Expected<SummaryFile> Merged = mergeSummaries(Request.Input.Paths);
-  if (!Merged)
-    return Merged.takeError();
-  if (!Request.Input.Database.empty()) {
-    ProjectRequest Input = Request.Input;
-    Input.Paths.clear();
+  bool HasBuild = !Request.Input.Database.empty();
+  ProjectRequest Input = Request.Input;
+  Input.Paths.clear();
+  if (HasBuild)
     if (Error Failure = loadBuild(Input))
       return Failure;
-    if (Error Failure = matchToProject(*Merged, Build))
-      return Failure;
-  }
+  // The summaries were made with their own.
+  erase_if(Build.Build.Gaps,
+           [](const Gap &G) { return G.What == Gap::AssumedToolkit; });
+  Expected<SummaryFile> Merged =
+      mergeSummaries(Request.Input.Paths, HasBuild ? &Build : nullptr, Inputs);
+  if (!Merged)
+    return Merged.takeError();
   Build.Build = std::move(Merged->Build);
   Build.Focus = std::move(Merged->Focus);
   Records = std::move(Merged->Units);
-  HostFiles = std::move(Merged->HostFiles);
+  MergedHostFiles = std::move(Merged->HostFiles);
+  return Error::success();
+}
+
+/// A merge cannot parse again for settings that the summary did not have.
+Error Pipeline::checkMergedUnit(const UnitRecord &Record,
+                                const FileSettings &Own) {
+  std::string Name =
+      "the summary of " + quote(displayPath(Record.Scan.Outline.File));
+  for (const CheckInfo &Check : allChecks())
+    if (Check.Needs == CheckInfo::Parameters && !Record.Parameters &&
+        Own.Options.Enabled.contains(Check.Name))
+      return makeError(Name + " was written without " + Check.Name);
+  for (const std::string &Flag :
+       concat<const std::string>(Own.ExtraArgsBefore, Own.ExtraArgs)) {
+    if (is_contained(Record.Stamp.Extra, Flag))
+      continue;
+    if (Record.Stamp.IsKnown)
+      return makeError(Name + " is stale: it was written without " +
+                       quote(Flag) + ", from --extra-arg or ExtraArgs");
+    if (&Record == &Records.front())
+      warn("--extra-arg and ExtraArgs cannot change a summary, and " + Name +
+           " does not say whether it had " + quote(Flag));
+  }
   return Error::success();
 }
 
@@ -115,12 +153,13 @@ Error Pipeline::configureUnits() {
     if (!Own)
       return Own.takeError();
     OfUnits.push_back(&*Own);
-    bool Parameters = Own->Options.Enabled.contains(ParameterCheck);
-    if (Request.Merges && Parameters && !Record.Parameters)
-      return makeError("the summary of " +
-                       quote(displayPath(Record.Scan.Outline.File)) +
-                       " was written without " + ParameterCheck);
-    Record.Parameters = Parameters;
+    if (Request.Merges)
+      if (Error Failure = checkMergedUnit(Record, *Own))
+        return Failure;
+    Record.Parameters = Own->Options.needsParameters();
+    Inputs.push_back(Record.Scan.Outline.File);
+    for (const SourceFile &Source : Record.Scan.Outline.Sources)
+      Inputs.push_back(Source.Path);
   }
   if (all_of(OfUnits,
              [](const FileSettings *S) { return S->Options.Enabled.empty(); }))
@@ -129,72 +168,48 @@ Error Pipeline::configureUnits() {
 }
 
 Error Pipeline::addLinks() {
-  std::vector<std::string> Specifications = Request.Links, Files;
-  for (auto [Record, Own] : zip(Records, OfUnits)) {
-    Files.push_back(Record.Scan.Outline.File);
+  std::vector<std::string> Specifications = Request.Links;
+  for (const FileSettings *Own : OfUnits) {
     if (Request.Links.empty() &&
         !is_contained(Specifications, Own->Options.Links))
       Specifications.push_back(Own->Options.Links);
   }
-  if (Error Failure =
-          addNamedLinks(Build.Build, Files, join(Specifications, ";")))
-    return Failure;
-  for (const DeviceLink &Link : Build.Build.Links)
-    for (unsigned Member : Link.Units)
-      if (!Records[Member].Scan.Outline.Mode.Relocatable)
-        return makeError("link " + quote(Link.Name) + " names " +
-                         quote(displayPath(Files[Member])) +
-                         ", which is not built with -rdc=true");
-  return Error::success();
+  auto Units = map_to_vector(Records, [](const UnitRecord &Record) {
+    return static_cast<const Compilation *>(&Record.Scan.Outline);
+  });
+  return addNamedLinks(Build.Build, Units, join(Specifications, ";"));
 }
 
-/// A summary has no second round, so each unit that may matter is parsed.
-Error Pipeline::summarize() {
-  SummaryFile Summary{projectRootOf(workingDirectory()),
-                      "",
-                      Request.Shard,
-                      Request.Shards,
-                      unsigned(Records.size()),
-                      Build.Build,
-                      Build.Focus};
-  std::string Identity = utostr(Request.Shards);
-  std::vector<unsigned> Own, Chosen;
-  for (const UnitRecord &Record : Records) {
-    const Unit &U = Build.Units[Record.Index];
-    Identity += U.File + serialize(U.Command);
-    if (Record.Index % Request.Shards != Request.Shard - 1)
-      continue;
-    Own.push_back(Record.Index);
-    if (Record.mayMatter())
-      Chosen.push_back(Record.Index);
+std::vector<HostFileSummary>
+Pipeline::readHostFiles(ArrayRef<std::string> Files) {
+  if (!Request.Merges)
+    return Work.readHostFiles(Build, Files);
+  StringSet<> Wanted(from_range, Files);
+  erase_if(MergedHostFiles, [&](const HostFileSummary &Each) {
+    return !Wanted.erase(Each.File);
+  });
+  return MergedHostFiles;
+}
+
+Error Pipeline::report() {
+  Evaluation How;
+  How.Focus = Build.Focus;
+  How.AllowsIncomplete = Request.AllowsIncomplete;
+  How.RecordsBaseline = !Request.WriteBaseline.empty();
+  How.BaselinePath =
+      How.RecordsBaseline ? Request.WriteBaseline : Request.Baseline;
+  How.Baseline = How.BaselinePath.empty() ? nullptr : &Baseline;
+  How.MaxGrowth = Request.MaxGrowth;
+  for (auto [Record, Own] : zip(Records, OfUnits)) {
+    How.Options.push_back(Own->Options);
+    How.LooksUp |= Record.Scan.LooksUp;
   }
-  // The shards may have their checkouts in different places.
-  SmallVector<StringRef> Pieces;
-  StringRef(Identity).split(Pieces, Summary.Root);
-  Summary.Run = digest(join(Pieces, ""));
-
-  Work.parse(Build, Records, Chosen);
-  for (unsigned Index : Own)
-    Summary.Units.push_back(Records[Index]);
-  Summary.HostFiles = HostFiles;
-  return writeSummary(Summary, Request.WriteSummary);
-}
-
-Expected<ExitStatus> Pipeline::run() {
-  scope_exit Prune([&] { Work.pruneCache(Request.CacheBytes); });
-  auto Finish = [](Error Failure) {
-    return Failure ? Expected<ExitStatus>(std::move(Failure)) : Clean;
+  How.ReadHostFiles = [&](ArrayRef<std::string> Files) {
+    return readHostFiles(Files);
   };
-  if (Error Failure = Request.Merges ? merge() : scan())
-    return Failure;
-  if (!Request.WriteClangDatabase.empty())
-    return Finish(writeClangDatabase(Build, Request.WriteClangDatabase));
-  if (Error Failure = configureUnits())
-    return Failure;
-  if (Error Failure = addLinks())
-    return Failure;
-  if (!Request.WriteSummary.empty())
-    return Finish(summarize());
+  How.AnalyzeReads = [&](Evaluation::Programs All) {
+    return Work.analyzeReads(All);
+  };
 
   Codebase Code = assemble(Records, Build.Build, Request.ParsesAll,
                            [&](ArrayRef<unsigned> Chosen) {
@@ -202,25 +217,75 @@ Expected<ExitStatus> Pipeline::run() {
                                Work.parse(Build, Records, Chosen);
                            });
   Records.clear();
-  addHostFiles(Code, HostFiles);
-  Work.analyzeReads(Code);
+  if (Configured.hasLineFilter() ||
+      any_of(OfUnits, std::mem_fn(&FileSettings::hasHeaderFilter)))
+    How.PassesFilters = [&](const Finding &F) {
+      return Configured.passesFilters(F, *OfUnits[F.Units.front()], Code);
+    };
+  Expected<std::unique_ptr<Report>> R = evaluate(Code, How);
+  if (!R)
+    return R.takeError();
   if (Request.Verbosity == Detail::Verbose)
-    errs() << "cmem-tidy: " << counted(Code.Units.size(), "unit") << ": "
-           << Work.Scanned << " scanned and " << Work.Parsed
-           << " parsed in this run\n";
-  return judge(Code, Build.Focus, OfUnits, Configured, Request);
+    Result.Messages.push_back(
+        {Message::Plain, counted(Code.Units.size(), "unit") + ": " +
+                             utostr(Work.Scanned) + " scanned and " +
+                             utostr(Work.Parsed) + " parsed in this run"});
+  (*R)->Verbosity = Request.Verbosity;
+  if (How.RecordsBaseline)
+    if (Error Failure = Baseline.write(Request.WriteBaseline))
+      return Failure;
+  return deliver(**R, Request, Result);
 }
 
-Expected<ExitStatus> run(const Invocation &Request, Settings &Configured) {
-  Cache Store;
-  if (!Request.CacheDirectory.empty()) {
-    Error Failure = Cache::open(Request.CacheDirectory).moveInto(Store);
-    if (Failure && Request.CacheIsRequired)
+Error Pipeline::run() {
+  scope_exit Prune([&] { Work.pruneCache(Request.CacheBytes); });
+  for (const std::string &Path : concat<const std::string>(
+           Request.Input.Paths, ArrayRef(Request.Baseline),
+           ArrayRef(Request.Configuration.ConfigFile)))
+    if (!Path.empty())
+      Inputs.push_back(canonicalPath(Path));
+  // Both can fail before the slow work, as well as once the sources are known.
+  if (Error Failure = checkOutputs(Request, Inputs))
+    return Failure;
+  if (!Request.Baseline.empty() && Request.WriteSummary.empty() &&
+      Request.WriteClangDatabase.empty())
+    if (Error Failure = BaselineFile::read(Request.Baseline).moveInto(Baseline))
       return Failure;
-    // A home directory that cannot be written only costs time.
-    consumeError(std::move(Failure));
+
+  if (Error Failure = Request.Merges ? merge() : scan())
+    return Failure;
+  for (const std::string &Pattern : Build.IdleExclusions)
+    warn("--exclude " + quote(Pattern) + " matches no file");
+  if (!Request.WriteClangDatabase.empty())
+    return writeClangDatabase(Build, Request.WriteClangDatabase);
+  if (Error Failure = configureUnits())
+    return Failure;
+  for (const std::string &Warning : Configured.takeWarnings())
+    warn(Warning);
+  if (Error Failure = joinErrors(checkOutputs(Request, Inputs), addLinks()))
+    return Failure;
+  if (Request.WriteSummary.empty())
+    return report();
+  return writeSummary(makeShard(Build, Records, Request, Work),
+                      Request.WriteSummary);
+}
+
+RunResult run(const Invocation &Request, Settings &Configured) {
+  RunResult Result;
+  Cache Store;
+  // A cache that cannot be written costs only time.
+  if (!Request.CacheDirectory.empty())
+    if (Error Failure = Cache::open(Request.CacheDirectory).moveInto(Store)) {
+      std::string Why = toString(std::move(Failure));
+      if (Request.CacheIsNamed)
+        Result.Messages.push_back({Message::Warning, Why});
+    }
+  if (Error Failure =
+          Pipeline(Request, Configured, std::move(Store), Result).run()) {
+    Result.Messages.push_back({Message::Failure, toString(std::move(Failure))});
+    Result.Status = NotAnalyzed;
   }
-  return Pipeline(Request, Configured, std::move(Store)).run();
+  return Result;
 }
 
 } // namespace cmem

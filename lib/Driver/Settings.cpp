@@ -12,8 +12,24 @@
 #include "cmem/Support/Wording.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/YAMLTraits.h"
 
 using namespace clang::tidy;
+
+namespace {
+/// All that counts in a file that is about other checks.
+struct ForeignSettings {
+  ClangTidyOptions Options;
+};
+} // namespace
+
+template <> struct llvm::yaml::MappingTraits<ForeignSettings> {
+  static void mapping(IO &Yaml, ForeignSettings &Settings) {
+    Yaml.mapOptional("ExtraArgs", Settings.Options.ExtraArgs);
+    Yaml.mapOptional("ExtraArgsBefore", Settings.Options.ExtraArgsBefore);
+    Yaml.mapOptional("RemovedArgs", Settings.Options.RemovedArgs);
+  }
+};
 
 namespace cmem {
 
@@ -31,16 +47,17 @@ static Expected<ClangTidyOptions> parseConfig(StringRef Text, StringRef Name) {
   return *Parsed;
 }
 
-/// A project's list for other checks must not turn these off, or make them
-/// errors.
-static void dropForeignLists(ClangTidyOptions &Options) {
-  for (std::optional<std::string> *List :
-       {&Options.Checks, &Options.WarningsAsErrors})
-    if (*List &&
-        llvm::none_of(GlobList(**List).getItems(), [](const auto &Glob) {
-          return Glob.Text.starts_with("cmem-");
-        }))
-      List->reset();
+static bool isOwnGlob(StringRef Glob) { return Glob.starts_with(CheckPrefix); }
+
+static bool namesOwnCheck(const std::optional<std::string> &List) {
+  return List && llvm::any_of(GlobList(*List).getItems(), [](const auto &Glob) {
+           return isOwnGlob(Glob.Text);
+         });
+}
+
+static bool matchesAnyCheck(const llvm::Regex &Glob) {
+  return llvm::any_of(allChecks(),
+                      [&](const CheckInfo &C) { return Glob.match(C.Name); });
 }
 
 class Settings::Provider : public FileOptionsProvider {
@@ -52,20 +69,70 @@ public:
         {".clang-tidy", [this](llvm::MemoryBufferRef File) -> ClangTidyOptions {
            ClangTidyOptions Options;
            if (Error Failure =
-                   parseConfig(File.getBuffer(),
-                               quote(displayPath(File.getBufferIdentifier())))
+                   readFile(File.getBuffer(),
+                            quote(displayPath(File.getBufferIdentifier())))
                        .moveInto(Options))
              Problem = toString(std::move(Failure));
-           dropForeignLists(Options);
            return Options;
          }}};
   }
 
+  /// Other tools' globs are at home in a file, so there only a near miss
+  /// counts.
+  void checkGlobs(const std::optional<std::string> &List, const Twine &Where,
+                  bool IsShared) {
+    if (!List)
+      return;
+    GlobList Globs(*List);
+    for (const auto &Glob : Globs.getItems()) {
+      StringRef Start = Glob.Text.ltrim("'\"").take_front(4);
+      if (!Glob.Text.empty() && !isOwnGlob(Glob.Text) &&
+          !matchesAnyCheck(Glob.Regex) &&
+          (!IsShared || Start.edit_distance_insensitive("cmem") <= 1))
+        Warnings.push_back(
+            ("the glob " + Glob.Text + " in " + Where + " matches no check")
+                .str());
+    }
+  }
+
+  /// A project's settings for other checks must not turn these off, make them
+  /// errors, hide their findings or stop the run.
+  Expected<ClangTidyOptions> readFile(StringRef Text, const std::string &Name) {
+    Expected<ClangTidyOptions> Parsed = parseConfig(Text, Name);
+    if (Parsed) {
+      for (auto *List : {&Parsed->Checks, &Parsed->WarningsAsErrors}) {
+        checkGlobs(*List, Name, /*IsShared=*/true);
+        if (!namesOwnCheck(*List))
+          List->reset();
+      }
+      if (Parsed->Checks || Parsed->WarningsAsErrors ||
+          llvm::any_of(Parsed->CheckOptions.keys(), [](StringRef Key) {
+            return isOwnGlob(Key) || llvm::is_contained(allOptionKeys(), Key);
+          }))
+        return Parsed;
+    } else if (Text.contains(CheckPrefix)) {
+      return Parsed;
+    }
+    consumeError(Parsed.takeError());
+
+    ForeignSettings Foreign;
+    llvm::yaml::Input Yaml(Text, nullptr,
+                           [](const llvm::SMDiagnostic &, void *) {});
+    Yaml.setAllowUnknownKeys(true);
+    Yaml >> Foreign;
+    if (Yaml.error()) {
+      Warnings.push_back(Name + " cannot be read, and is ignored");
+      Foreign = {};
+    }
+    Foreign.Options.InheritParentConfig = true;
+    return Foreign.Options;
+  }
+
   ClangTidyOptions merged(StringRef File) {
     ClangTidyOptions Result;
-    Result.Checks = "cmem-*";
+    Result.Checks = CheckPrefix.str() + "*";
     for (const CheckInfo &Check : allChecks())
-      if (!Check.IsDefault)
+      if (!Check.isDefault())
         *Result.Checks += (",-" + Check.Name).str();
     Result.HeaderFilterRegex = ".*";
     unsigned Order = 0;
@@ -79,6 +146,7 @@ public:
   std::optional<ClangTidyOptions> Given;
   ClangTidyOptions FromFlags;
   std::string Problem;
+  std::vector<std::string> Warnings;
 };
 
 Settings::Settings(std::unique_ptr<Provider> Files) : Files(std::move(Files)) {}
@@ -103,10 +171,12 @@ Expected<Settings> Settings::create(const SettingsRequest &Request) {
     if (!Text)
       return Text.takeError();
     if (Error Failure =
-            parseConfig((*Text)->getBuffer(), quote(Request.ConfigFile))
+            Files->readFile((*Text)->getBuffer(), quote(Request.ConfigFile))
                 .moveInto(Files->Given))
       return Failure;
-    dropForeignLists(*Files->Given);
+    // It stands in place of the .clang-tidy files, unless it says otherwise.
+    if (!(*Text)->getBuffer().contains("InheritParentConfig"))
+      Files->Given->InheritParentConfig = false;
   }
 
   ClangTidyOptions &Flags = Files->FromFlags;
@@ -116,22 +186,27 @@ Expected<Settings> Settings::create(const SettingsRequest &Request) {
   Flags.ExcludeHeaderFilterRegex = Request.ExcludeHeaderFilter;
   Flags.ExtraArgs = Request.ExtraArgs;
   Flags.ExtraArgsBefore = Request.ExtraArgsBefore;
+  Files->checkGlobs(Request.Checks, "--checks", /*IsShared=*/false);
+  Files->checkGlobs(Request.WarningsAsErrors, "--warnings-as-errors",
+                    /*IsShared=*/false);
+  if (!Request.Config.empty())
+    for (const auto &List :
+         {Files->Given->Checks, Files->Given->WarningsAsErrors})
+      Files->checkGlobs(List, "--config", /*IsShared=*/true);
   if (Request.MaxTotal) {
-    Flags.CheckOptions["cmem-total.MaxTotal"] =
-        StringRef(std::to_string(*Request.MaxTotal));
-    Flags.Checks =
-        Request.Checks ? *Request.Checks + ",cmem-total" : "cmem-total";
+    auto [Check, Key] = keyOf(&CheckOptions::MaxTotal);
+    Flags.CheckOptions[Key] = StringRef(std::to_string(*Request.MaxTotal));
+    Flags.Checks = (Request.Checks ? *Request.Checks + "," : "") + Check.str();
   }
+  if (Request.IsStrict)
+    Flags.CheckOptions["Strict"] = StringRef("true");
   return Settings(std::move(Files));
 }
 
 static Error selectChecks(StringRef Globs, llvm::StringSet<> &Selected) {
   GlobList List(Globs);
   for (const auto &Glob : List.getItems())
-    if (Glob.Text.starts_with("cmem-") &&
-        llvm::none_of(allChecks(), [&](const CheckInfo &C) {
-          return Glob.Regex.match(C.Name);
-        }))
+    if (isOwnGlob(Glob.Text) && !matchesAnyCheck(Glob.Regex))
       return makeError("unknown check " + quote(Glob.Text) +
                        "; --list-checks --checks='cmem-*' shows them all");
   for (const CheckInfo &Check : allChecks())
@@ -144,11 +219,18 @@ static Expected<FileSettings> interpret(ClangTidyOptions Merged) {
   FileSettings Result;
   if (Error Failure = selectChecks(*Merged.Checks, Result.Options.Enabled))
     return Failure;
-  if (Error Failure =
-          selectChecks(Merged.WarningsAsErrors.value_or(""), Result.AsErrors))
+  if (Error Failure = selectChecks(Merged.WarningsAsErrors.value_or(""),
+                                   Result.Options.AsErrors))
     return Failure;
-  for (const auto &Option : Merged.CheckOptions)
-    if (Error Failure = Result.Options.set(Option.first(), Option.second.Value))
+  // A general option has several keys, and the nearest file's wins.
+  auto Given = llvm::to_vector(llvm::make_pointer_range(Merged.CheckOptions));
+  llvm::sort(Given, [](auto *A, auto *B) {
+    return std::pair(A->second.Priority, A->first()) <
+           std::pair(B->second.Priority, B->first());
+  });
+  for (const auto *Option : Given)
+    if (Error Failure =
+            Result.Options.set(Option->first(), Option->second.Value))
       return Failure;
   Result.HeaderFilter = *Merged.HeaderFilterRegex;
   Result.ExcludeHeaderFilter = Merged.ExcludeHeaderFilterRegex.value_or("");
@@ -179,6 +261,39 @@ Expected<const FileSettings &> Settings::forFile(StringRef File) {
   if (!Result)
     return Result.takeError();
   return ByDirectory[Directory] = std::move(*Result);
+}
+
+std::vector<std::string> Settings::takeWarnings() {
+  auto MakesErrors = [](const auto &Directory) {
+    const CheckOptions &Options = Directory.second.Options;
+    return Options.AsErrors.empty() ||
+           llvm::any_of(Options.AsErrors.keys(), [&](StringRef Check) {
+             return Options.Enabled.contains(Check);
+           });
+  };
+  if (!ByDirectory.empty() && llvm::none_of(ByDirectory, MakesErrors))
+    Files->Warnings.emplace_back(
+        "--warnings-as-errors matches only checks that are off");
+  return std::exchange(Files->Warnings, {});
+}
+
+bool Settings::hasLineFilter() const {
+  return !Files->getGlobalOptions().LineFilter.empty();
+}
+
+bool Settings::passesFilters(const Finding &F, const FileSettings &Own,
+                             const Codebase &Code) const {
+  std::vector<Note> Places = F.allNotes();
+  Places.push_back({F.Where});
+  return llvm::any_of(
+             Places,
+             [&](const Note &N) { return passesLineFilter(N.Where); }) &&
+         llvm::any_of(Places, [&](const Note &N) {
+           return Own.showsHeader(N.Where.File) ||
+                  llvm::any_of(F.Units, [&](unsigned Unit) {
+                    return Code.Units[Unit].File == N.Where.File;
+                  });
+         });
 }
 
 bool Settings::passesLineFilter(const Location &Where) const {

@@ -9,8 +9,10 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "Checks/Context.h"
+#include "cmem/Fix/Advice.h"
 #include "Move.h"
+#include "cmem/Checks/Checks.h"
+#include "cmem/Support/Wording.h"
 #include <set>
 
 namespace cmem {
@@ -18,15 +20,6 @@ namespace cmem {
 /// A table with this many divergent reads may repay a copy in each block.
 constexpr size_t ManyReads = 4;
 constexpr uint64_t SmallTableBytes = 8192;
-
-std::string adviseMoving(const Variable &V, StringRef Declaration) {
-  return "move " + quote(V.Name) + " to global memory: declare it " +
-         Declaration.str() +
-         " and read it with __ldg, or allocate it and pass it as a 'const " +
-         V.ElementType +
-         " *__restrict__' parameter; use a texture object if you need "
-         "filtering, clamping or 2-D locality";
-}
 
 namespace {
 
@@ -36,10 +29,7 @@ public:
   void advise(std::vector<Finding> &Findings);
 
 private:
-  Move considerMove(const Variable &V);
   std::optional<Location> fixedReadOf(const Move &M) const;
-  bool canBeConst(const Move &M);
-  std::string obstacle(const Move &M);
   void explain(Finding &Lead, ArrayRef<Finding *> All, const Move &M);
 
   const Codebase &Code;
@@ -64,105 +54,20 @@ Advisor::Advisor(const Codebase &Code) : Code(Code), Variables(Code) {
 std::optional<Location> Advisor::fixedReadOf(const Move &M) const {
   for (const Copy &C : M.Declared) {
     // The compiler puts a const table's value in the code, wherever it lives.
-    if (C.Var->IsConst && C.Var->IsInitialized)
+    if (C.Var->Form.hasFixedValue())
       continue;
-    if (!C.Var->FixedReads.empty())
-      return C.Var->FixedReads.front();
+    if (!C.Var->OnDevice.FixedReads.empty())
+      return C.Var->OnDevice.FixedReads.front();
     if (auto Found = UnrolledReads.find(C.Var); Found != UnrolledReads.end())
       return Found->second;
   }
   return std::nullopt;
 }
 
-bool Advisor::canBeConst(const Move &M) {
-  return llvm::all_of(M.Declared, [&](const Copy &C) {
-    const Variable &V = *C.Var;
-    const UnitSummary &U = Code.Units[C.In.Unit];
-    // const makes a variable local, and with Clang puts it back in the bank.
-    return V.IsInitialized && !V.IsConst && !V.IsAddressed &&
-           !V.HoldsPointers && !V.IsExternC && V.Declarations.size() == 1 &&
-           V.Link != Linkage::Weak && U.Mode.Rules == Compiler::Nvcc &&
-           !U.Mode.Standalone && U.Host.IsExact &&
-           Variables.hostUses(C).empty() && !Variables.mayBeUsedUnseen(C) &&
-           !Variables.mayBeIncludedUnseen(C) && !Variables.mayBeLookedUp(V);
-  });
-}
-
-std::string Advisor::obstacle(const Move &M) {
-  if (fixedReadOf(M))
-    return "it would slow the reads at fixed offsets";
-  for (const Copy &C : M.Declared) {
-    const Variable &V = *C.Var;
-    const UnitSummary &U = Code.Units[C.In.Unit];
-    if (V.NeedsConstantSpace)
-      return "assembly or an address-space test needs it in constant memory";
-    if (U.Mode.Rules == Compiler::Clang && V.IsConst)
-      return "Clang keeps a const __device__ table in constant memory; make it "
-             "constexpr, or drop the const";
-    if (U.State != Status::Analyzed)
-      return displayPath(U.File) + " was not fully analysed";
-    for (const UnseenName &Name : U.Unseen)
-      if (Name.Name == V.Identifier &&
-          llvm::any_of(U.Unseen, [&](const UnseenName &Other) {
-            return Other.Name == "__constant__" &&
-                   Other.Where.File == Name.Where.File &&
-                   Name.Where.Line - Other.Where.Line <= 1;
-          }))
-        return "it is also declared at " + displayLine(Name.Where) +
-               ", which the preprocessor skipped";
-    if (!Variables.isShareable(C))
-      continue;
-    if (U.Mode.Relocatable && !Code.IsWhole)
-      return "other units may declare it";
-    if (U.Mode.Relocatable && !Variables.definitionOf(C).Var->IsDefinition)
-      return "its definition is in no analysed unit";
-    std::vector<std::string> Unread = Code.Build.Unlisted;
-    llvm::append_range(Unread, Code.Build.LeftOut);
-    for (const UnitSummary &Other : Code.Units)
-      if (Other.State != Status::Analyzed)
-        Unread.push_back(Other.File);
-    for (const std::string &File : Unread)
-      if (Variables.Text.has(File, V.Identifier) &&
-          Variables.Text.has(File, "__constant__") &&
-          Variables.Text.has(File, "extern"))
-        return displayPath(File) + " may declare it, and was not analysed";
-  }
-  return "";
-}
-
-Move Advisor::considerMove(const Variable &V) {
-  Move M;
-  std::set<const Variable *> Seen;
-  // An edit changes all that is declared at its place, in any unit.
-  auto AddPlace = [&](const Location &Where) {
-    const Copies::ByDefinition &All = Variables.byDefinition();
-    for (auto Next = All.lower_bound({Where, ""});
-         Next != All.end() && Next->first.first == Where; ++Next)
-      for (const Copy &C : Next->second)
-        if (Seen.insert(C.Var).second)
-          M.Declared.push_back(C);
-  };
-  AddPlace(V.Where);
-  for (size_t Next = 0; Next < M.Declared.size(); ++Next) {
-    Copy C = M.Declared[Next];
-    for (const Copy &Alias : Variables.aliasesOf(C))
-      AddPlace(Alias.Var->Where);
-    for (const Copy &Other : Variables.named(C.Var->Symbol))
-      for (const Declaration &Theirs : Other.Var->Declarations)
-        if (llvm::any_of(C.Var->Declarations, [&](const Declaration &Own) {
-              return Own.Name == Theirs.Name;
-            }))
-          AddPlace(Other.Var->Where);
-  }
-  M.AddsConst = canBeConst(M);
-  M.Refusal = obstacle(M);
-  return M;
-}
-
 static void adviseOnShape(Finding &Lead, ArrayRef<Finding *> All,
                           const Location &Where) {
   if (llvm::all_of(All,
-                   [](const Finding *F) { return F->Read.BlockShapeCures; }))
+                   [](const Finding *F) { return F->Read->BlockShapeCures; }))
     Lead.Advice.push_back({Where, "in a block whose x extent is a multiple of "
                                   "32, the lanes agree on the address, and " +
                                       quote(Lead.Subject) +
@@ -176,14 +81,15 @@ void Advisor::explain(Finding &Lead, ArrayRef<Finding *> All, const Move &M) {
   };
   adviseOnShape(Lead, All, V.Where);
   bool IsClang = Code.Units[Lead.Units.front()].Mode.Rules == Compiler::Clang;
-  std::string Moving = adviseMoving(V, !IsClang && (M.AddsConst || V.IsConst)
-                                           ? "__device__ const"
-                                           : "__device__");
-  if (Lead.Read.IsStaging) {
+  std::string Moving = adviseMoving(
+      V, !IsClang && (M.AddsConst || V.Form.IsConst) ? "__device__ const"
+                                                     : "__device__");
+  if (Lead.Read->IsStaging) {
     Say(V.Where,
         "one copy costs little beside many lookups; if the block makes few, " +
             Moving);
-  } else if (std::optional<Location> Fixed = fixedReadOf(M)) {
+  } else if (std::optional<Location> Fixed = fixedReadOf(M);
+             Fixed && V.isUsers()) {
     Say(*Fixed, quote(V.Name) + " is also read at a fixed offset here, where "
                                 "constant memory does best");
     StringRef How = StringRef(Moving).split(" to global memory").second;
@@ -210,7 +116,7 @@ void Advisor::explain(Finding &Lead, ArrayRef<Finding *> All, const Move &M) {
 void Advisor::advise(std::vector<Finding> &Findings) {
   std::map<std::pair<Location, std::string>, std::vector<Finding *>> BySubject;
   for (Finding &F : Findings)
-    if (F.Read.Ways)
+    if (F.Read)
       BySubject[F.Var ? std::pair(F.Var->Where, F.Var->Identifier)
                       : std::pair(Location{F.Where.File},
                                   F.Function + "/" + F.Subject)]
@@ -223,7 +129,10 @@ void Advisor::advise(std::vector<Finding> &Findings) {
       return F->Level != Severity::Remark;
     });
     const Finding &Lead = *All.front();
-    Move &M = Moves.emplace_back(Lead.Var ? considerMove(*Lead.Var) : Move());
+    Move &M = Moves.emplace_back(
+        Lead.Var ? considerMove(*Lead.Var, Code, Variables) : Move());
+    if (fixedReadOf(M))
+      M.Refusal = "it would slow the reads at fixed offsets";
     if (Lead.Level == Severity::Remark)
       M.Refusal = "a remark has no fix";
   }

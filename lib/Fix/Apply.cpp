@@ -5,7 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Fix/Apply.h"
-#include "Report/Facts.h"
+#include "cmem/Support/Files.h"
+#include "cmem/Support/Serialize.h"
+#include "cmem/Support/Wording.h"
+#include "cmem/Support/Writing.h"
 #include "clang/Tooling/DiagnosticsYaml.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -13,12 +16,37 @@ using namespace clang::tooling;
 
 namespace cmem {
 
-static Error addEdits(const Report &R, const Finding &F,
+namespace {
+
+/// Reads each file once.
+class Texts {
+public:
+  /// Empty if it cannot be read.
+  StringRef of(StringRef Path) {
+    auto [Found, IsNew] = Loaded.try_emplace(Path);
+    if (IsNew)
+      if (auto Buffer = llvm::expectedToOptional(readFile(Path)))
+        Found->second = (*Buffer)->getBuffer();
+    return Found->second;
+  }
+  /// In the file as it is stored, with any byte-order mark.
+  unsigned offsetOf(const Location &Where) {
+    StringRef Stored = of(Where.File), Text = withoutByteOrderMark(Stored);
+    return Stored.size() - Text.size() +
+           cmem::offsetOf(Text, Where.Line, Where.Column);
+  }
+
+private:
+  llvm::StringMap<std::string> Loaded;
+};
+
+} // namespace
+
+static Error addEdits(Texts &Files, const Finding &F,
                       llvm::StringMap<Replacements> &ByFile) {
   for (const Edit &E : F.Fix)
     if (Error Failure = ByFile[E.Where.File].add(
-            {E.Where.File, unsigned(R.Text.fileOffset(E.Where)), E.Length,
-             E.Text}))
+            {E.Where.File, Files.offsetOf(E.Where), E.Length, E.Text}))
       return Failure;
   return Error::success();
 }
@@ -33,53 +61,49 @@ static bool isAsAnalyzed(const Codebase &Code, StringRef Path,
   });
 }
 
-Error applyFixes(const Report &R, raw_ostream &Log) {
+Expected<std::string> applyFixes(ArrayRef<Finding> Findings,
+                                 const Codebase &Code) {
+  Texts Files;
   llvm::StringMap<Replacements> ByFile;
   size_t Moved = 0;
-  for (const Finding &F : R.Findings) {
+  for (const Finding &F : Findings) {
     Moved += F.IsMoved;
-    if (Error Failure = addEdits(R, F, ByFile))
+    if (Error Failure = addEdits(Files, F, ByFile))
       return Failure;
   }
 
   std::map<std::string, std::string> Fixed;
   for (const auto &[Path, Edits] : ByFile) {
-    auto Before = readFile(Path);
-    if (!Before)
-      return Before.takeError();
-    if (!isAsAnalyzed(R.Code, Path, (*Before)->getBuffer()))
+    if (!isAsAnalyzed(Code, Path, Files.of(Path)))
       return makeError(quote(displayPath(Path)) +
                        " changed during the run, so nothing was fixed");
-    if (!llvm::sys::fs::can_write(Path))
-      return makeError(quote(displayPath(Path)) +
-                       " is read-only, so nothing was fixed");
-    if (Error Failure = applyAllReplacements((*Before)->getBuffer(), Edits)
+    if (Error Failure = applyAllReplacements(Files.of(Path), Edits)
                             .moveInto(Fixed[Path.str()]))
       return Failure;
   }
-  for (const auto &[Path, Contents] : Fixed)
-    if (Error Failure = writeFile(Path, Contents))
-      return Failure;
-  Log << "cmem-tidy: moved " << counted(Moved, "variable")
-      << " to global memory, in " << counted(Fixed.size(), "file") << "\n";
-  return Error::success();
+  if (Error Failure = rewriteFiles(Fixed))
+    return makeError(toString(std::move(Failure)) + ", so nothing was fixed");
+  return "moved " + counted(Moved, "variable") + " to global memory, in " +
+         counted(Fixed.size(), "file");
 }
 
-Error exportFixes(const Report &R, StringRef Path) {
+Error exportFixes(ArrayRef<Finding> Findings, const Codebase &Code,
+                  StringRef Path) {
+  Texts Files;
   constexpr Diagnostic::Level Levels[] = {
       Diagnostic::Remark, Diagnostic::Warning, Diagnostic::Error};
   auto MessageAt = [&](const Location &Where, StringRef Text) {
     DiagnosticMessage Message(validText(Text));
     Message.FilePath = Where.File;
-    Message.FileOffset = R.Text.fileOffset(Where);
+    Message.FileOffset = Files.offsetOf(Where);
     return Message;
   };
-  TranslationUnitDiagnostics All{R.Code.Units.front().File};
-  for (const Finding &F : R.Findings) {
+  TranslationUnitDiagnostics All{Code.Units.front().File};
+  for (const Finding &F : Findings) {
     Diagnostic &D = All.Diagnostics.emplace_back(
         F.Check, Levels[size_t(F.Level)], workingDirectory());
     D.Message = MessageAt(F.Where, F.Message);
-    if (Error Failure = addEdits(R, F, D.Message.Fix))
+    if (Error Failure = addEdits(Files, F, D.Message.Fix))
       return Failure;
     for (const Note &N : F.allNotes())
       D.Notes.push_back(MessageAt(N.Where, N.Message));

@@ -1,7 +1,14 @@
-//===- Move.h - The edits that move a variable ------------------*- C++ -*-===//
+//===- Move.h - Moving a variable to global memory --------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a variable, and gives the edits that change its qualifier, or the
+/// reason why that might change the program's meaning. It opens no file: all
+/// that it knows of the text is in the summaries.
+///
 //===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_FIX_MOVE_H
@@ -17,14 +24,19 @@ struct Move {
   /// Every declaration of it in any unit.
   std::vector<Copy> Declared;
   bool AddsConst = false;
-
+  /// `const` would make it local, and a link may show that.
+  bool AddsExtern = false;
   std::vector<Edit> Edits;
   /// Why there are none.
   std::string Refusal;
 };
 
+/// All but the edits.
+Move considerMove(const Variable &V, const Codebase &Code,
+                  const Copies &Variables);
+
 /// Works on all at once, since variables can share a declaration.
-void planEdits(llvm::MutableArrayRef<Move> Moves, Copies &Variables);
+void planEdits(llvm::MutableArrayRef<Move> Moves, const Copies &Variables);
 
 } // namespace cmem
 

@@ -3,11 +3,19 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes one side of a unit as Clang parsed it, errors and all. Each step below
+/// gives plain values, and assumes that the AST outlives it and no more. None
+/// may take a declaration to be valid.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_FRONTEND_PARSEDUNIT_H
 #define CMEM_LIB_FRONTEND_PARSEDUNIT_H
 
 #include "Frontend/Device/UseGraph.h"
+#include "Origins.h"
 #include "cmem/Frontend/Summarize.h"
 #include "clang/AST/GlobalDecl.h"
 #include "clang/AST/Mangle.h"
@@ -22,6 +30,7 @@ struct ParsedUnit {
   std::string symbolOf(const clang::ValueDecl *D);
   std::string nameOf(const clang::NamedDecl *D) const;
   Linkage linkageOf(const clang::ValueDecl *D) const;
+  Origin originOf(clang::SourceLocation Loc) const;
   bool isConstant(const clang::ValueDecl *D) const {
     return Constants.contains(D);
   }
@@ -32,6 +41,9 @@ struct ParsedUnit {
   const SourceWatch &Watch;
   BuildMode Mode;
   Places Where;
+  Origins Whose;
+  /// Where a library's header, not the toolkit's, says `__constant__`.
+  std::vector<clang::SourceLocation> LibraryQualifiers;
   UseGraph Graph;
   /// The variables that can be in the bank.
   DeclSet Constants;
@@ -41,15 +53,25 @@ struct ParsedUnit {
   DeclSet HostCode;
 
 private:
+  std::vector<clang::SourceLocation> findLibraryQualifiers() const;
+
   std::unique_ptr<clang::MangleContext> Mangler;
 };
+
+/// How the mangler and the code generator know \p D.
+clang::GlobalDecl globalOf(const clang::ValueDecl *D);
+
+// Device/
 
 /// A read that device code makes, or may make through a pointer.
 struct DeviceAccess {
   const clang::ValueDecl *Variable;
   clang::SourceLocation Loc;
+  /// The bytes that it can touch.
   uint64_t Begin, End;
   bool IsLoad, IsFixed;
+  /// Of the type that is loaded.
+  uint64_t Alignment = 1;
 };
 
 /// Those of one function, without its callees.
@@ -58,31 +80,49 @@ std::vector<DeviceAccess> accessesOf(ParsedUnit &Unit,
 
 /// The constants in the order of an unsorted bank. A specialisation that no
 /// compiled code names is left out.
-DeclSet orderVariables(ParsedUnit &Unit);
+DeclSet constantsInOrder(ParsedUnit &Unit);
 
+/// Those constants, each with its size and what the unit does with it.
 std::vector<Variable> describeVariables(ParsedUnit &Unit);
+
+/// Each place that must change if \p V's qualifier does.
+std::vector<Declaration> describeDeclarations(ParsedUnit &Unit,
+                                              const clang::VarDecl *V);
+
+/// The constants that might not compile, or might change their meaning, with
+/// `const`. \p Code is all that can name them.
+DeclSet findMutableConstants(ParsedUnit &Unit, const DeclSet &Code);
 
 struct EntryPoints {
   std::vector<EntryPoint> Points;
   /// The roots of the slice.
   DeclSet Sliced;
+  /// See UnitContents::Wanted.
   std::vector<std::string> Wanted;
 };
+
+/// The kernels and exported functions that reach a constant, or may help to.
 EntryPoints findEntryPoints(ParsedUnit &Unit, bool Parameters);
 
-Expected<Slice> lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots,
-                             bool Parameters);
+/// The IR that feeds the reads of \p Roots. Adds a gap if there can be none.
+Slice lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots, bool Parameters,
+                   std::vector<Gap> &Gaps);
 
+/// A gap for each error that may have hidden a constant, a read or a launch.
+std::vector<Gap> findHarmfulErrors(ParsedUnit &Unit);
+
+/// Those of \p Errors that may have changed the size or alignment of \p V.
+std::vector<const SourceWatch::Problem *>
+findErrorsInType(ParsedUnit &Unit, const clang::VarDecl *V,
+                 ArrayRef<const SourceWatch::Problem *> Errors);
+
+// Host/
+
+/// Each launch, with as much of its shape as the source settles.
 void findLaunches(ParsedUnit &Unit, HostSide &Into);
+
+/// What host code does with each constant, and its calls that take a symbol.
 void findHostUses(ParsedUnit &Unit, HostSide &Into);
-
-/// Why the errors may have hidden something, if they may.
-std::optional<std::string> findHarmfulError(ParsedUnit &Unit);
-
-std::vector<UnseenName> findUnseenNames(ParsedUnit &Unit);
-
-/// How the mangler and the code generator know \p D.
-clang::GlobalDecl globalOf(const clang::ValueDecl *D);
 
 } // namespace cmem
 

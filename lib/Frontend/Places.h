@@ -7,8 +7,8 @@
 #ifndef CMEM_LIB_FRONTEND_PLACES_H
 #define CMEM_LIB_FRONTEND_PLACES_H
 
+#include "Scan/RawTokens.h"
 #include "cmem/Model/Location.h"
-#include "cmem/Support/LLVM.h"
 #include "clang/Basic/SourceManager.h"
 
 namespace cmem {
@@ -24,13 +24,21 @@ public:
   const std::string &pathOf(clang::FileID File);
   bool isUsers(clang::SourceLocation Loc) const;
 
+  /// Whether \p Loc lies in \p Range, once macros are expanded.
+  bool isWithin(clang::SourceLocation Loc, clang::SourceRange Range) const;
+
+  /// The unpreprocessed tokens of a file.
+  ArrayRef<RawToken> tokensOf(clang::FileID File);
+  /// The index among them of the token at, or else after, a file location.
+  size_t tokenAt(clang::SourceLocation Loc);
+  /// \p Range, widened back to the last `;` or brace and on to the next `;`.
+  clang::SourceRange statementAround(clang::SourceRange Range);
+
 private:
   const clang::SourceManager &Sources;
   llvm::DenseMap<clang::FileID, std::string> Paths;
+  llvm::DenseMap<clang::FileID, std::vector<RawToken>> Tokens;
 };
-
-/// "file:line:column: message".
-std::string describeProblem(const Location &Where, const Twine &Message);
 
 } // namespace cmem
 

@@ -6,11 +6,9 @@
 
 #include "Frontend/Device/AccessPath.h"
 #include "ParsedUnit.h"
-#include "cmem/Frontend/RawTokens.h"
-#include "cmem/Support/Files.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/GlobalDecl.h"
-#include <map>
+#include "clang/Lex/HeaderSearch.h"
 
 using namespace clang;
 
@@ -34,7 +32,9 @@ static bool isPromotedByClang(const VarDecl *V) {
 ParsedUnit::ParsedUnit(ASTContext &AST, const SourceWatch &Watch,
                        const BuildMode &Mode)
     : AST(AST), Watch(Watch), Mode(Mode), Where(AST.getSourceManager()),
-      Graph(AST, Where), Mangler(AST.createMangleContext()) {
+      Whose(Watch.PP->getHeaderSearchInfo().getHeaderSearchOpts()),
+      LibraryQualifiers(findLibraryQualifiers()),
+      Graph(AST, Where, LibraryQualifiers), Mangler(AST.createMangleContext()) {
   for (const ValueDecl *D : Graph.variables()) {
     const auto *V = cast<VarDecl>(D);
     bool IsUsers = Where.isUsers(V->getLocation());
@@ -66,6 +66,21 @@ ParsedUnit::ParsedUnit(ASTContext &AST, const SourceWatch &Watch,
       Kernels.insert(U.Target);
     return U.IsEvaluated && isOnHost(U.Target);
   });
+}
+
+Origin ParsedUnit::originOf(SourceLocation Loc) const {
+  const SourceManager &Sources = Where.sources();
+  return Whose.of(Sources.getFilename(Sources.getExpansionLoc(Loc)),
+                  !Where.isUsers(Loc));
+}
+
+std::vector<SourceLocation> ParsedUnit::findLibraryQualifiers() const {
+  std::vector<SourceLocation> Found;
+  const IdentifierInfo *Word = &AST.Idents.get("constant");
+  for (const SourceWatch::Name &Token : Watch.Names)
+    if (Token.Identifier == Word && originOf(Token.Loc) == Origin::Library)
+      Found.push_back(Token.Loc);
+  return Found;
 }
 
 GlobalDecl globalOf(const ValueDecl *D) {
@@ -151,6 +166,9 @@ std::vector<DeviceAccess> accessesOf(ParsedUnit &Unit, const ValueDecl *D) {
     DeviceAccess Access{U.Target, U.Mention->getExprLoc(),    0,
                         Size,     F.What == AccessPath::Load, false};
     Access.IsFixed = Access.IsLoad && F.Held.Offset;
+    if (Access.IsLoad && sizeOf(F.Last->getType(), Unit.AST))
+      Access.Alignment =
+          Unit.AST.getTypeAlignInChars(F.Last->getType()).getQuantity();
     if (Access.IsFixed) {
       Access.Begin = *F.Held.Offset;
       Access.End = Access.Begin + sizeOf(F.Last->getType(), Unit.AST);
@@ -163,66 +181,26 @@ std::vector<DeviceAccess> accessesOf(ParsedUnit &Unit, const ValueDecl *D) {
   return Accesses;
 }
 
-std::vector<UnseenName> findUnseenNames(ParsedUnit &Unit) {
-  llvm::StringSet<> Names = {"__constant__"};
-  for (const ValueDecl *D : Unit.Constants)
-    Names.insert(D->getName());
-  // A file that is included twice may skip a region only once.
-  std::map<std::string, SmallVector<FileID, 1>> Inclusions;
-  for (FileID File : llvm::make_first_range(Unit.Watch.Skipped))
-    Inclusions[Unit.Where.pathOf(File)].push_back(File);
-
-  const SourceManager &Sources = Unit.Where.sources();
-  std::vector<UnseenName> Unseen;
-  for (ArrayRef<FileID> Files : llvm::make_second_range(Inclusions)) {
-    auto SkippedIn = [&](FileID File) -> auto & {
-      return Unit.Watch.Skipped.find(File)->second;
-    };
-    if (llvm::any_of(Files, [&](FileID F) { return SkippedIn(F).empty(); }))
-      continue;
-    StringRef Text = Sources.getBufferData(Files.front()), Previous;
-    forEachRawToken(Text, [&](const RawToken &T) {
-      unsigned Offset = T.Text.begin() - Text.begin();
-      auto IsSkipped = [&](FileID File) {
-        return llvm::any_of(SkippedIn(File), [&](auto Range) {
-          return Range.first <= Offset && Offset < Range.second;
-        });
-      };
-      if (std::exchange(Previous, T.Text) != "define" &&
-          (T.Directive.empty() || T.Directive == "define") &&
-          Names.contains(T.Text) && llvm::all_of(Files, IsSkipped))
-        Unseen.push_back(
-            {T.Text.str(),
-             Unit.Where.locate(Sources.getComposedLoc(Files.front(), Offset))});
-    });
-  }
-  return Unseen;
-}
-
-UnitSummary summarize(ASTContext &AST, const SourceWatch &Watch,
-                      const BuildMode &Mode, bool Parameters) {
+SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
+                       const BuildMode &Mode, bool Parameters) {
   ParsedUnit Unit(AST, Watch, Mode);
-  UnitSummary Summary;
-  Summary.File = Unit.Where.pathOf(AST.getSourceManager().getMainFileID());
-  Summary.Mode = Mode;
-  if (std::optional<std::string> Reason = findHarmfulError(Unit))
-    Summary.degrade(Status::Partial, *Reason);
-  Summary.Unseen = findUnseenNames(Unit);
-  findLaunches(Unit, Summary.Host);
-  findHostUses(Unit, Summary.Host);
+  SideContents Side;
+  Side.Gaps = findHarmfulErrors(Unit);
+  for (const ValueDecl *D : Unit.Constants)
+    Side.Constants.push_back(D->getNameAsString());
+  findLaunches(Unit, Side.Host);
+  findHostUses(Unit, Side.Host);
   if (!AST.getLangOpts().CUDAIsDevice)
-    return Summary;
+    return Side;
 
-  DevicePass &Pass = Summary.Passes.emplace_back();
+  DevicePass &Pass = Side.Device.emplace();
   Pass.Variables = describeVariables(Unit);
   EntryPoints Found = findEntryPoints(Unit, Parameters);
   Pass.Entries = std::move(Found.Points);
-  Summary.Wanted = std::move(Found.Wanted);
+  Side.Wanted = std::move(Found.Wanted);
   if (!Found.Sliced.empty())
-    if (Error Failure =
-            lowerToSlice(Unit, Found.Sliced, Parameters).moveInto(Pass.Code))
-      Summary.degrade(Status::Partial, toString(std::move(Failure)));
-  return Summary;
+    Pass.Code = lowerToSlice(Unit, Found.Sliced, Parameters, Side.Gaps);
+  return Side;
 }
 
 } // namespace cmem

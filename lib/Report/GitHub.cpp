@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Facts.h"
+#include "Formats.h"
 
 namespace cmem {
 
@@ -26,13 +26,23 @@ static void annotate(raw_ostream &Out, StringRef Level, const Location &Where,
 }
 
 void writeGitHub(const Report &R, raw_ostream &Out) {
-  for (const Finding &F : R.Findings)
-    annotate(Out, F.Level == Severity::Remark ? "notice" : enumName(F.Level),
-             F.Where, F.Check, messageWithNotes(F));
-  for (unsigned Unit : R.incompleteUnits())
-    annotate(Out, R.isExcused(Unit) ? "warning" : "error",
-             {R.Code.Units[Unit].File, 1, 1}, "cmem-tidy",
-             describeGap(R.Code.Units[Unit]));
+  // GitHub shows only the first ten of a step.
+  for (Severity Level :
+       {Severity::Error, Severity::Warning, Severity::Remark}) {
+    StringRef Name = Level == Severity::Remark ? "notice" : enumName(Level);
+    // --warnings-as-errors may have made many errors beside an overflow.
+    for (bool Overflows : {true, false}) {
+      for (const Finding &F : R.Findings)
+        if (F.Level == Level && F.IsOverflow == Overflows)
+          annotate(Out, Name, F.Where, F.Check, messageWithNotes(F));
+      for (const ReportedGap *G : leadingGaps(R))
+        if (Level == (G->Fails  ? Severity::Error
+                      : G->Unit ? Severity::Warning
+                                : Severity::Remark) &&
+            Overflows == G->Unit.has_value())
+          annotate(Out, Name, placeOf(*G, R), "cmem-tidy", describeGap(*G, R));
+    }
+  }
   if (R.Baseline)
     for (const BankChange &Change : R.Baseline->Banks)
       annotate(Out, "notice", {}, "Constant memory", describeChange(Change, R));

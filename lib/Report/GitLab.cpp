@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Facts.h"
+#include "Formats.h"
 
 using llvm::json::Object;
 
@@ -28,11 +28,19 @@ void writeGitLab(const Report &R, raw_ostream &Out) {
   for (auto [F, Fingerprint] : llvm::zip(R.Findings, Fingerprints))
     Issues.push_back(issue(F.Check, Levels[size_t(F.Level)], F.Where,
                            messageWithNotes(F), Fingerprint));
-  for (unsigned Unit : R.incompleteUnits()) {
-    const UnitSummary &U = R.Code.Units[Unit];
-    Issues.push_back(issue("cmem-tidy", R.isExcused(Unit) ? "info" : "blocker",
-                           {U.File, 1}, describeGap(U),
-                           digest(checkoutPath(U.File) + U.Library)));
+  llvm::StringMap<unsigned> Seen;
+  for (const ReportedGap *G : leadingGaps(R)) {
+    // GitLab drops an issue that has no file.
+    Location Where = placeOf(*G, R);
+    if (Where.File.empty())
+      Where = {R.Code.Units.front().File, 1};
+    std::string Key = checkoutPath(Where.File) +
+                      (G->Unit ? R.Code.Units[*G->Unit].Library
+                               : enumName(G->What).str() + G->Subject);
+    if (unsigned Earlier = Seen[Key]++)
+      Key += std::to_string(Earlier);
+    Issues.push_back(issue("cmem-tidy", G->Fails ? "blocker" : "info", Where,
+                           describeGap(*G, R), digest(Key)));
   }
   Out << printJson(std::move(Issues), 2) << "\n";
 }

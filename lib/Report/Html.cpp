@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Facts.h"
+#include "Formats.h"
 #include "llvm/Support/Format.h"
 
 namespace cmem {
@@ -73,7 +73,7 @@ static void printBank(raw_ostream &Out, const Bank &B, const Report &R) {
                         100 * double(Bytes) / double(std::max(L.Bytes, Limit)));
   };
   Out << "<section class=\"bank"
-      << (B.fits() && L.Bytes <= Limit ? "" : " error") << "\"><h3>"
+      << (B.fits() != false && L.Bytes <= Limit ? "" : " error") << "\"><h3>"
       << escaped(bankTitle(B, R.Code)) << "</h3><p>" << grouped(L.Bytes)
       << " of " << grouped(Limit) << " bytes, "
       << (L.Bytes > Limit ? grouped(L.Bytes - Limit) + " over"
@@ -147,8 +147,8 @@ static void printFinding(raw_ostream &Out, const Finding &F, const Report &R) {
       << enumName(F.Level) << " · " << F.Check << "</p><h3>"
       << escaped(F.Message) << "</h3>\n";
   printSource(Out, F.Where, R);
-  if (!F.Read.Lanes.empty())
-    printLanes(Out, F.Read);
+  if (F.Read && !F.Read->Lanes.empty())
+    printLanes(Out, *F.Read);
   Out << "<ol>";
   for (const Note &N : F.Notes)
     Out << "<li>" << escaped(N.Message) << " <span class=\"place\">"
@@ -165,10 +165,7 @@ void writeHtml(const Report &R, raw_ostream &Out) {
   Out << Head << "<p>" << verdictLine(R) << ". All units together hold "
       << counted(R.Laid.Total, "byte")
       << "; the limit holds for each bank.</p>\n";
-  printList(Out, "Not fully analysed",
-            llvm::map_to_vector(R.incompleteUnits(), [&](unsigned Unit) {
-              return describeGap(R.Code.Units[Unit]);
-            }));
+  printList(Out, "Not fully analysed", incompleteUnits(R));
   if (R.Baseline) {
     printList(Out, "Since the baseline",
               llvm::map_to_vector(R.Baseline->Banks, [&](const BankChange &C) {
@@ -184,7 +181,7 @@ void writeHtml(const Report &R, raw_ostream &Out) {
     Out << "<h2>Findings</h2>\n";
   for (const Finding &F : R.Findings)
     printFinding(Out, F, R);
-  printList(Out, "Caveats", caveats(R));
+  printList(Out, "Caveats", caveats(R, /*ListsAll=*/true));
   Out << "</body></html>\n";
 }
 

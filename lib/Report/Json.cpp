@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Facts.h"
+#include "Formats.h"
 
 using namespace llvm;
 
@@ -42,6 +42,7 @@ private:
   void writeLink(const Bank &B);
   void writeRead(const Read &Each);
   void writeFinding(const Finding &F, StringRef Fingerprint);
+  void writeGap(const ReportedGap &G);
   void writeBaseline(const Comparison &C);
 
   const Report &R;
@@ -54,11 +55,13 @@ private:
 void JsonWriter::writeBank(const Bank &B) {
   const Layout &L = B.last();
   J.attribute("bytes", L.Bytes);
-  if (L.Least != L.Most) {
+  if (L.Least != L.Most || B.IsIncomplete)
     J.attribute("minBytes", L.Least);
+  if (L.Least != L.Most && !B.IsIncomplete)
     J.attribute("maxBytes", L.Most);
-  }
   J.attribute("fits", B.fits());
+  if (StringRef Name = Code.Units[B.Units.front()].Configuration; !Name.empty())
+    text("configuration", Name);
   if (B.For.Arch)
     text("target", B.For.name());
   list("symbols", L.Slots, [&](const Slot &S) {
@@ -73,9 +76,9 @@ void JsonWriter::writeBank(const Bank &B) {
 void JsonWriter::writeUnit(const Bank &B) {
   const UnitSummary &U = Code.Units[B.Units.front()];
   text("file", displayPath(U.File));
-  text("status", enumName(U.State));
-  if (U.State != Status::Analyzed)
-    text("reason", U.Reason);
+  text("status", enumName(U.status()));
+  if (U.fault())
+    text("reason", U.fault()->Message);
   if (!U.Library.empty())
     text("library", U.Library);
   writeBank(B);
@@ -87,7 +90,8 @@ void JsonWriter::writeLink(const Bank &B) {
     for (unsigned Member : B.Units)
       J.value(jsonText(displayPath(Code.Units[Member].File)));
   });
-  text("outcome", enumName(B.Result));
+  text("outcome",
+       enumName(B.fits().has_value() ? B.Result : Outcome::Unsettled));
   J.attribute("firstLayoutBytes", B.First.Bytes);
   writeBank(B);
 }
@@ -110,8 +114,8 @@ void JsonWriter::writeFinding(const Finding &F, StringRef Fingerprint) {
   place(F.Where);
   text("message", F.Message);
   text("symbol", F.Subject);
-  if (F.Read.Ways)
-    J.attribute("ways", F.Read.Ways);
+  if (F.Read)
+    J.attribute("ways", F.Read->Ways);
   text("fingerprint", Fingerprint);
   list("notes", F.allNotes(), [&](const Note &N) {
     place(N.Where);
@@ -122,6 +126,18 @@ void JsonWriter::writeFinding(const Finding &F, StringRef Fingerprint) {
     J.attribute("length", E.Length);
     text("text", E.Text);
   });
+}
+
+void JsonWriter::writeGap(const ReportedGap &G) {
+  text("kind", enumName(G.What));
+  text("message", G.Unit ? describeGap(G, R) : G.Message);
+  if (G.Where.Line)
+    place(G.Where);
+  else if (!G.Where.File.empty() || G.Unit)
+    text("file", displayPath(G.Unit ? Code.Units[*G.Unit].File : G.Where.File));
+  J.attribute("fails", G.Fails);
+  if (R.Baseline)
+    J.attribute("known", G.IsKnown);
 }
 
 void JsonWriter::writeBaseline(const Comparison &C) {
@@ -149,7 +165,8 @@ void JsonWriter::write() {
   J.attribute("version", FormatVersion);
   J.attributeObject("total", [&] {
     J.attribute("bytes", R.Laid.Total);
-    J.attribute("limit", R.Options.front().MaxTotal.value_or(BankBytes));
+    uint64_t Limit = R.Options.front().MaxTotal;
+    J.attribute("limit", Limit == CheckOptions::Unlimited ? BankBytes : Limit);
   });
   list("units", make_filter_range(R.Laid.OfUnits, IsShown),
        [&](const Bank &B) { writeUnit(B); });
@@ -173,9 +190,8 @@ void JsonWriter::write() {
     writeFinding(R.Findings[Index], Fingerprints[Index]);
   });
   J.attribute("suppressed", R.Suppressed);
-  Report Whole = R;
-  Whole.Verbosity = Detail::Verbose;
-  J.attribute("caveats", encode(caveats(Whole)));
+  list("gaps", R.Gaps, [&](const ReportedGap &G) { writeGap(G); });
+  J.attribute("caveats", encode(caveats(R, /*ListsAll=*/true)));
   if (R.Baseline)
     J.attributeObject("baseline", [&] { writeBaseline(*R.Baseline); });
   J.objectEnd();

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Facts.h"
+#include "Formats.h"
 
 namespace cmem {
 
@@ -43,9 +43,8 @@ void writeMarkdown(const Report &R, raw_ostream &Out) {
   Out << "## Constant memory\n\n"
       << verdictLine(R) << ". All units together hold "
       << counted(R.Laid.Total, "byte") << ".\n";
-  printItems<unsigned>(
-      Out, "### Not fully analysed\n", R.incompleteUnits(),
-      [&](unsigned Unit) { Bullet(describeGap(R.Code.Units[Unit])); });
+  printItems<std::string>(Out, "### Not fully analysed\n", incompleteUnits(R),
+                          Bullet);
   if (R.Baseline) {
     printItems<BankChange>(
         Out, "### Since the baseline\n", R.Baseline->Banks,
@@ -75,7 +74,8 @@ void writeMarkdown(const Report &R, raw_ostream &Out) {
             << grouped(B->bytes()) << " | " << freeBytes(*B, R) << " | "
             << escaped(listed(Largest)) << " |\n";
       });
-  printItems<std::string>(Out, "### Caveats\n", caveats(R), Bullet);
+  printItems<std::string>(Out, "### Caveats\n",
+                          caveats(R, R.Verbosity == Detail::Verbose), Bullet);
 }
 
 } // namespace cmem

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Facts.h"
+#include "Formats.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Checks/Checks.h"
 #include "cmem/Config.h"
@@ -98,7 +98,7 @@ static Object resultOf(const Report &R, const Finding &F,
   for (const Note &N : llvm::reverse(F.Notes))
     Steps.push_back(Object{{"location", location(R, N.Where, N.Message)}});
   Steps.push_back(Object{{"location", location(R, F.Where, F.Message)}});
-  if (F.Read.Ways)
+  if (F.Read)
     Result["codeFlows"] = Array{Object{
         {"threadFlows", Array{Object{{"locations", std::move(Steps)}}}}}};
   if (!F.Fix.empty())
@@ -109,28 +109,28 @@ static Object resultOf(const Report &R, const Finding &F,
 void writeSarif(const Report &R, raw_ostream &Out) {
   Array Rules, Results, Notifications;
   for (const CheckInfo &Check : allChecks())
-    Rules.push_back(
-        Object{{"id", Check.Name},
-               {"shortDescription", message(Check.Description)},
-               {"help", message((Check.Description + ". See docs/checks/" +
-                                 Check.Name + ".md in cmem-tidy's manual.")
-                                    .str())},
-               {"defaultConfiguration", Object{{"enabled", Check.IsDefault}}}});
+    Rules.push_back(Object{
+        {"id", Check.Name},
+        {"shortDescription", message(Check.Description)},
+        {"help", message((Check.Description + ". See docs/checks/" +
+                          Check.Name + ".md in cmem-tidy's manual.")
+                             .str())},
+        {"defaultConfiguration", Object{{"enabled", Check.isDefault()}}}});
   std::vector<std::string> Fingerprints = fingerprints(R);
   for (auto [F, Fingerprint] : llvm::zip(R.Findings, Fingerprints))
     Results.push_back(resultOf(R, F, Fingerprint));
   bool IsComplete = true;
-  for (unsigned Unit : R.incompleteUnits()) {
-    const UnitSummary &U = R.Code.Units[Unit];
-    IsComplete &= R.isExcused(Unit);
-    Notifications.push_back(
-        Object{{"level", R.isExcused(Unit) ? "warning" : "error"},
-               {"message", message(describeGap(U))},
-               {"locations", Array{location(R, {U.File, 1, 1})}}});
+  for (const ReportedGap *G : leadingGaps(R)) {
+    IsComplete &= !G->Fails;
+    Object Notification{{"level", G->Fails  ? "error"
+                                  : G->Unit ? "warning"
+                                            : "note"},
+                        {"message", message(describeGap(*G, R))},
+                        {"properties", Object{{"kind", enumName(G->What)}}}};
+    if (Location Where = placeOf(*G, R); !Where.File.empty())
+      Notification["locations"] = Array{location(R, Where)};
+    Notifications.push_back(std::move(Notification));
   }
-  for (const std::string &Line : caveats(R))
-    Notifications.push_back(
-        Object{{"level", "note"}, {"message", message(Line)}});
 
   std::string Root =
       percentEncoded(StringRef(projectRootOf(workingDirectory())).rtrim('/'));

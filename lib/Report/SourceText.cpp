@@ -12,6 +12,7 @@
 #include "clang/Basic/FileManager.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Frontend/TextDiagnostic.h"
+#include "clang/Lex/Lexer.h"
 #include "clang/Tooling/Core/Diagnostic.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -20,12 +21,7 @@ using namespace clang;
 namespace cmem {
 
 struct SourceText::Impl {
-  struct File {
-    FileID Id;
-    size_t MarkBytes = 0;
-  };
-
-  const File &load(StringRef Path) {
+  FileID load(StringRef Path) {
     auto [Entry, IsNew] = Loaded.try_emplace(Path);
     auto Buffer =
         IsNew ? llvm::expectedToOptional(readFile(Path)) : std::nullopt;
@@ -35,14 +31,13 @@ struct SourceText::Impl {
           Files.getVirtualFileRef(displayPath(Path), Text.size(), 0);
       Sources.overrideFileContents(
           Ref, llvm::MemoryBuffer::getMemBufferCopy(Text, Ref.getName()));
-      Entry->second = {Sources.createFileID(Ref, {}, SrcMgr::C_User),
-                       (*Buffer)->getBufferSize() - Text.size()};
+      Entry->second = Sources.createFileID(Ref, {}, SrcMgr::C_User);
     }
     return Entry->second;
   }
 
   SourceLocation find(const Location &Where) {
-    FileID Id = load(Where.File).Id;
+    FileID Id = load(Where.File);
     if (Id.isInvalid() || !Where.Line)
       return {};
     // This fills the table of lines, so that the next call need not search.
@@ -58,7 +53,7 @@ struct SourceText::Impl {
                     llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>()};
   SourceManager Sources{Engine, Files};
   tidy::NoLintDirectiveHandler NoLint;
-  llvm::StringMap<File> Loaded;
+  llvm::StringMap<FileID> Loaded;
 };
 
 SourceText::SourceText() : Self(std::make_unique<Impl>()) {}
@@ -93,11 +88,33 @@ unsigned SourceText::characterColumn(const Location &Where) {
          });
 }
 
-size_t SourceText::fileOffset(const Location &Where) {
-  SourceLocation Loc = Self->find(Where);
-  return Loc.isValid() ? Self->load(Where.File).MarkBytes +
-                             Self->Sources.getFileOffset(Loc)
-                       : 0;
+std::string SourceText::expression(const Location &Where) {
+  SourceLocation Start = Self->find(Where);
+  if (Start.isInvalid())
+    return "";
+  auto [File, Offset] = Self->Sources.getDecomposedLoc(Start);
+  StringRef Text = Self->Sources.getBufferData(File);
+  LangOptions Language;
+  Language.CPlusPlus = Language.CPlusPlus11 = Language.LineComment = true;
+  Lexer Lex(Self->Sources.getLocForStartOfFile(File), Language, Text.begin(),
+            Text.begin() + Offset, Text.end());
+  constexpr size_t Longest = 200;
+  std::string Result;
+  int Depth = 0;
+  bool WantsOperand = true;
+  for (Token T; Result.size() < Longest;) {
+    Lex.LexFromRawLexer(T);
+    bool Opens = T.isOneOf(tok::l_paren, tok::l_square);
+    bool Selects = T.isOneOf(tok::period, tok::arrow, tok::coloncolon);
+    if (T.isOneOf(tok::eof, tok::semi) ||
+        !(Depth || WantsOperand || Opens || Selects))
+      break;
+    Depth += Opens - (Depth && T.isOneOf(tok::r_paren, tok::r_square));
+    WantsOperand = Selects || T.isOneOf(tok::star, tok::amp);
+    Result += Lexer::getSpelling(T, Self->Sources, Language);
+  }
+  llvm::erase_if(Result, llvm::isSpace);
+  return validText(Result);
 }
 
 bool SourceText::hasNoLint(const Location &Where, StringRef Check) {
@@ -112,7 +129,7 @@ bool SourceText::hasNoLint(const Location &Where, StringRef Check) {
           /*AllowIO=*/true, /*EnableNoLintBlocks=*/true);
   for (const tooling::Diagnostic &D : Unmatched)
     Problems.push_back(displayLine({Where.File, Self->Sources.getLineNumber(
-                                                    Self->load(Where.File).Id,
+                                                    Self->load(Where.File),
                                                     D.Message.FileOffset)}) +
                        ": " + D.Message.Message);
   return Found;

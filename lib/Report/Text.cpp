@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Facts.h"
+#include "Formats.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Unicode.h"
 
 namespace cmem {
@@ -78,7 +79,7 @@ static void addBank(Table &T, const Bank &B, const Report &R) {
     return O.Var->Name + (O.Copies > 1 ? " x" + grouped(O.Copies) : "");
   };
   auto PlaceOf = [](const Occupant &O) {
-    return O.Var->IsInSystemHeader
+    return !O.Var->isUsers()
                ? llvm::sys::path::filename(O.Var->Where.File).str()
                : displayLine(O.Var->Where);
   };
@@ -108,11 +109,14 @@ static void printBanks(const Report &R, raw_ostream &Out) {
   if (!Small.empty())
     T.add("  " + counted(Small.size(), "unit") + " with a bank each, fullest",
           grouped(Small.front()->bytes()), freeBytes(*Small.front(), R));
-  size_t Count = R.Code.Units.size();
-  T.add(
-      Count == 1 ? "Sum of the 1 unit" : "Sum of all " + counted(Count, "unit"),
-      grouped(R.Laid.Total), "",
-      grouped(uint64_t(double(R.Laid.Total) * 100 / BankBytes)) + "% of 64 KB");
+  size_t Count = R.Laid.Summed.size();
+  StringRef Configuration = R.Code.Units[R.Laid.Summed.back()].Configuration;
+  T.add((Count == 1 ? "Sum of the 1 unit"
+                    : "Sum of all " + counted(Count, "unit")) +
+            (Configuration.empty() ? "" : " of " + Configuration.str()),
+        grouped(R.Laid.Total), "",
+        grouped(uint64_t(double(R.Laid.Total) * 100 / BankBytes)) +
+            "% of 64 KB");
   T.print(Out);
 }
 
@@ -187,12 +191,13 @@ void writeText(const Report &R, raw_ostream &Out) {
     for (const std::string &Entry : R.Baseline->Fixed)
       Out << "Fixed since the baseline: " << Entry << "\n";
   }
-  for (const std::string &Line : caveats(R))
+  for (const std::string &Line : caveats(R, R.Verbosity == Detail::Verbose))
     Out << Line << "\n";
   // The reasons go to standard error, whatever the format.
-  for (unsigned Unit : R.incompleteUnits())
-    Out << "Not fully analysed: " << displayPath(R.Code.Units[Unit].File)
-        << " (" << enumName(R.Code.Units[Unit].State) << ")\n";
+  for (const ReportedGap *G : leadingGaps(R))
+    if (G->Unit)
+      Out << "Not fully analysed: " << displayPath(R.Code.Units[*G->Unit].File)
+          << " (" << enumName(R.Code.Units[*G->Unit].status()) << ")\n";
   Out << verdictLine(R) << ".\n";
 }
 

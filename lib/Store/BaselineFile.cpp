@@ -5,7 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Store/BaselineFile.h"
-#include "Report/Facts.h"
+#include "cmem/Support/Files.h"
+#include "cmem/Support/Serialize.h"
+#include "cmem/Support/Wording.h"
+#include "cmem/Support/Writing.h"
 
 using namespace llvm;
 
@@ -39,7 +42,8 @@ Error BaselineFile::write(StringRef Path) {
   Out << "{\n  \"format\": \"" << FormatName
       << "\",\n  \"version\": " << FormatVersion;
   fields([&](StringRef Name, auto &Items) {
-    sort(Items, [](const auto &A, const auto &B) { return A.key() < B.key(); });
+    stable_sort(Items,
+                [](const auto &A, const auto &B) { return A.key() < B.key(); });
     Out << ",\n  \"" << Name << "\": [";
     ListSeparator Between(",");
     for (auto &Item : Items) {

@@ -5,8 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Store/Cache.h"
+#include "cmem/Model/Manifest.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
+#include "cmem/Support/Writing.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/FileSystem.h"
@@ -52,8 +54,8 @@ std::optional<std::string> Cache::get(StringRef Key) const {
 void Cache::put(StringRef Key, StringRef Value) const {
   // A full disk costs time, not the result.
   if (!Directory.empty())
-    consumeError(writeFile(pathOf(Key),
-                           digest(Value) + digest(Key) + "\n" + Value.str()));
+    consumeError(writeScratchFile(pathOf(Key), digest(Value) + digest(Key) +
+                                                   "\n" + Value.str()));
 }
 
 void Cache::prune(uint64_t MaxBytes) const {
@@ -65,19 +67,23 @@ void Cache::prune(uint64_t MaxBytes) const {
     pruneCache(Directory, Policy);
 }
 
-bool Cache::isCurrent(StringRef Manifest) {
-  return Manifest.empty() ||
-         all_of(split(Manifest.rtrim('\n'), '\n'), [&](StringRef Line) {
-           auto [Verdict, IsNew] = Checked.try_emplace(Line);
-           if (!IsNew)
-             return Verdict->second;
-           auto [Digest, Path] = Line.split(' ');
-           if (Digest.empty())
-             return Verdict->second = !sys::fs::exists(Path);
-           auto File = MemoryBuffer::getFile(Path);
-           return Verdict->second =
-                      File && digest((*File)->getBuffer()) == Digest;
-         });
+static bool holds(const Manifest::Line &Line) {
+  if (Line.Digest.empty())
+    return !sys::fs::exists(Line.Path);
+  auto File = MemoryBuffer::getFile(Line.Path);
+  return File && digest((*File)->getBuffer()) == Line.Digest &&
+         (Line.IsMachines ||
+          canonicalPath(Line.Path) ==
+              (Line.RealPath.empty() ? Line.Path : Line.RealPath));
+}
+
+bool Cache::isCurrent(StringRef Lines) {
+  return Manifest::all(Lines, [&](StringRef Line) {
+    auto [Verdict, IsNew] = Checked.try_emplace(Line);
+    if (IsNew)
+      Verdict->second = holds(Manifest::Line(Line));
+    return Verdict->second;
+  });
 }
 
 } // namespace cmem

@@ -1,4 +1,4 @@
-//===- Files.cpp - Paths, reading and writing -----------------------------===//
+//===- Files.cpp - Paths, and reading -------------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -60,32 +60,10 @@ Expected<std::unique_ptr<MemoryBuffer>> readFile(StringRef Path) {
   return std::move(*Buffer);
 }
 
-Error writeFile(StringRef Path, StringRef Contents) {
-  std::string Target = canonicalPath(Path);
-  sys::fs::file_status Before;
-  bool Existed = !sys::fs::status(Target, Before);
-  std::error_code Failure;
-  if (Existed && !sys::fs::is_regular_file(Before)) {
-    // A device or a pipe must be written to, not replaced.
-    raw_fd_ostream Stream(Path, Failure);
-    if (!Failure) {
-      Stream << Contents;
-      Stream.close();
-      Failure = Stream.error();
-      Stream.clear_error();
-    }
-  } else {
-    Failure = errorToErrorCode(writeToOutput(Target, [&](raw_ostream &Stream) {
-      Stream << Contents;
-      return Error::success();
-    }));
-    if (!Failure && Existed)
-      Failure = sys::fs::setPermissions(Target, Before.permissions());
-  }
-  if (Failure)
-    return makeError("cannot write '" + displayPath(Path) +
-                     "': " + Failure.message());
-  return Error::success();
+std::string withoutRoot(StringRef Text, StringRef Root) {
+  SmallVector<StringRef> Pieces;
+  Text.split(Pieces, Root, Root.size() > 1 ? -1 : 0);
+  return join(Pieces, "");
 }
 
 StringRef withoutByteOrderMark(StringRef Text) {
@@ -95,8 +73,11 @@ StringRef withoutByteOrderMark(StringRef Text) {
 
 size_t offsetOf(StringRef Text, unsigned Line, unsigned Column) {
   StringRef Rest = Text;
-  for (; Line > 1; --Line)
-    Rest = Rest.split('\n').second;
+  // As in Clang, a lone carriage return ends a line too.
+  for (; Line > 1 && !Rest.empty(); --Line) {
+    Rest = Rest.drop_until([](char C) { return C == '\n' || C == '\r'; });
+    Rest = Rest.substr(Rest.starts_with("\r\n") ? 2 : 1);
+  }
   return Text.size() - Rest.substr(Column - 1).size();
 }
 

@@ -13,9 +13,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   std::optional<StringRef> Text = unpack(Data, Size);
   if (!Text)
     return -1;
-  if (auto Steps =
-          llvm::expectedToOptional(parseLinkScript(*Text, sandbox(), "app")))
-    for (const LinkStep &Step : *Steps)
-      objectsOf(Step, *Steps);
+  llvm::consumeError(parseLinkScript(*Text, sandbox(), "app").takeError());
   return 0;
 }

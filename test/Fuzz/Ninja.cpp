@@ -14,9 +14,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   if (!Text)
     return -1;
   std::vector<std::string> Included;
-  if (auto Steps =
-          llvm::expectedToOptional(parseNinja(*Text, sandbox(), Included)))
-    for (const LinkStep &Step : *Steps)
-      objectsOf(Step, *Steps);
+  llvm::consumeError(parseNinja(*Text, sandbox(), Included).takeError());
   return 0;
 }

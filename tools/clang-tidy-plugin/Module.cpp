@@ -7,6 +7,7 @@
 #include "UnitAnalysis.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
+#include "cmem/Checks/Checks.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
@@ -36,22 +37,21 @@ public:
 
 private:
   SourceLocation find(const Location &Where) const;
-  bool hasNoLint(const Location &Where, StringRef Check);
   void report(const Finding &F);
+  void reportGaps(const Report &R);
 
   std::string Name;
   CheckOptions Configured;
   std::vector<std::string> BadOptions;
   std::shared_ptr<UnitAnalysis> Unit;
   SourceManager *Sources = nullptr;
-  NoLintDirectiveHandler NoLint;
 };
 
 class Module : public ClangTidyModule {
 public:
   void addCheckFactories(ClangTidyCheckFactories &Factories) override {
     for (const CheckInfo &Check : allChecks())
-      if (Check.IsPerUnit)
+      if (Check.Needs != CheckInfo::AllUnits)
         Factories.registerCheck<Adapter>(Check.Name);
   }
 };
@@ -61,16 +61,15 @@ public:
 Adapter::Adapter(StringRef Name, ClangTidyContext *Context)
     : ClangTidyCheck(Name, Context), Name(Name) {
   for (const CheckInfo &Check : allChecks())
-    if (Check.IsPerUnit && Context->isCheckEnabled(Check.Name))
+    if (Check.Needs != CheckInfo::AllUnits &&
+        Context->isCheckEnabled(Check.Name))
       Configured.Enabled.insert(Check.Name);
-  for (const auto &Option : Context->getOptions().CheckOptions) {
+  for (const auto &Option : Context->getOptions().CheckOptions)
     if (Error Failure = Configured.set(Option.first(), Option.second.Value))
       BadOptions.push_back(toString(std::move(Failure)));
-    // This is how --verify-config learns of an option.
-    else if (llvm::StringSet<> *Known = Context->getOptionsCollector();
-             Known && Option.first().starts_with("cmem-"))
-      Known->insert(Option.first());
-  }
+  // This is how --verify-config learns of the options.
+  if (llvm::StringSet<> *Known = Context->getOptionsCollector())
+    Known->insert_range(allOptionKeys());
 }
 
 void Adapter::registerPPCallbacks(const SourceManager &, Preprocessor *PP,
@@ -95,24 +94,13 @@ SourceLocation Adapter::find(const Location &Where) const {
   return Loc.isValid() ? Sources->getFileLoc(Loc) : Loc;
 }
 
-bool Adapter::hasNoLint(const Location &Where, StringRef Check) {
-  DiagnosticStorage Arguments;
-  SmallVector<tooling::Diagnostic, 1> Unmatched;
-  SourceLocation Loc = find(Where);
-  return Loc.isValid() &&
-         NoLint.shouldSuppress(
-             DiagnosticsEngine::Warning,
-             Diagnostic(&Sources->getDiagnostics(), Loc, 0, Arguments, ""),
-             Check, Unmatched,
-             /*AllowIO=*/true, /*EnableNoLintBlocks=*/true);
-}
-
 void Adapter::report(const Finding &F) {
   constexpr DiagnosticIDs::Level Levels[] = {
       DiagnosticIDs::Remark, DiagnosticIDs::Warning, DiagnosticIDs::Error};
   {
     // clang-tidy lets neither NOLINT nor a filter hide what has no place.
-    bool MustShow = F.IsOverflow && hasNoLint(F.Where, F.Check);
+    bool MustShow =
+        F.IsOverflow && Unit->Result->Text.hasNoLint(F.Where, F.Check);
     DiagnosticBuilder Builder =
         diag(MustShow ? SourceLocation() : find(F.Where), "%0",
              Levels[size_t(F.Level)]);
@@ -129,16 +117,29 @@ void Adapter::report(const Finding &F) {
     diag(find(N.Where), "%0", DiagnosticIDs::Note) << N.Message;
 }
 
+void Adapter::reportGaps(const Report &R) {
+  for (const ReportedGap *G : leadingGaps(R)) {
+    if (G->Unit)
+      diag(SourceLocation(), "constant memory was analysed only in part: %0",
+           DiagnosticIDs::Error)
+          << G->Message;
+    else
+      diag(G->Fails ? SourceLocation() : find(G->Where), "%0",
+           G->Fails ? DiagnosticIDs::Error : DiagnosticIDs::Remark)
+          << describeGap(*G, R);
+  }
+}
+
 void Adapter::check(const ast_matchers::MatchFinder::MatchResult &Result) {
-  ArrayRef<Finding> Findings =
-      Unit->findings(*Result.Context, [&](const Finding &F) {
-        return !F.IsOverflow &&
-               (hasNoLint(F.Where, F.Check) ||
-                (F.Read.Ways && F.Var && hasNoLint(F.Var->Where, F.Check)));
-      });
-  for (const std::string &Problem : Unit->takeProblems())
-    diag(SourceLocation(), "%0", DiagnosticIDs::Error) << Problem;
-  for (const Finding &F : Findings)
+  if (Unit->finish(*Result.Context)) {
+    for (const std::string &Problem : Unit->Problems)
+      diag(SourceLocation(), "%0", DiagnosticIDs::Error) << Problem;
+    if (Unit->Result)
+      reportGaps(*Unit->Result);
+  }
+  if (!Unit->Result)
+    return;
+  for (const Finding &F : Unit->Result->Findings)
     if (F.Check == Name)
       report(F);
 }

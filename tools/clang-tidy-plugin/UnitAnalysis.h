@@ -1,42 +1,39 @@
-//===- UnitAnalysis.h - One unit, as clang-tidy parsed it -------*- C++ -*-===//
+//===- UnitAnalysis.h - Work that the checks share --------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes clang-tidy's parse, and gives the report that the program would, if
+/// this were the only unit that it could see.
+///
 //===----------------------------------------------------------------------===//
 
 #ifndef CMEM_TOOLS_CLANG_TIDY_PLUGIN_UNITANALYSIS_H
 #define CMEM_TOOLS_CLANG_TIDY_PLUGIN_UNITANALYSIS_H
 
-#include "cmem/Checks/Checks.h"
-#include "cmem/Frontend/Summarize.h"
+#include "cmem/Frontend/Observer.h"
+#include "cmem/Report/Report.h"
 
 namespace cmem {
 
-/// The work that all checks of one unit share.
 class UnitAnalysis {
 public:
   UnitAnalysis(clang::Preprocessor &PP, CheckOptions Options)
-      : Options(std::move(Options)) {
-    Watch.attach(PP);
-  }
+      : Options(std::move(Options)), Parse(PP, this->Options.Rules) {}
 
-  /// Runs at the first call. \p IsHidden says which findings get no advice.
-  ArrayRef<Finding> findings(clang::ASTContext &AST,
-                             function_ref<bool(const Finding &)> IsHidden);
-  /// What the user must know beside the findings. Only the first call has any.
-  std::vector<std::string> takeProblems() {
-    return std::exchange(Problems, {});
-  }
+  /// Does the work at the first call, and only then returns true.
+  bool finish(clang::ASTContext &AST);
+
+  /// Null if it could not be made.
+  std::unique_ptr<Report> Result;
+  std::vector<std::string> Problems;
 
 private:
-  UnitSummary describe(clang::ASTContext &AST) const;
-  Error writeSummary() const;
-
   CheckOptions Options;
-  SourceWatch Watch;
+  Observer Parse;
   Codebase Code;
-  std::vector<Finding> Findings;
-  std::vector<std::string> Problems;
 };
 
 } // namespace cmem

@@ -4,16 +4,18 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Usage.h"
 #include "cmem/Checks/Checks.h"
 #include "cmem/Config.h"
 #include "cmem/Driver/Run.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/Format.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/WithColor.h"
+#include <csignal>
 
 using namespace cmem;
 namespace cl = llvm::cl;
@@ -106,9 +108,10 @@ static Text WriteClangDatabase(
 
 static Text Baseline("baseline", Gate, "file",
                      "Hide the findings that this file records");
-static Text
-    WriteBaseline("write-baseline", Gate, "file",
-                  "Record today's findings, sizes and incomplete units");
+static Text WriteBaseline("write-baseline", Gate, "file",
+                          "Record today's findings, sizes and gaps");
+static Switch Strict("strict", Gate, "",
+                     "Fail for anything that was not seen, decided or known");
 static Number MaxGrowth("max-growth", Gate, "bytes",
                         "Fail if a bank has grown by more since the baseline");
 static Number MaxTotal("max-total", Gate, "bytes",
@@ -145,8 +148,8 @@ Exit status: 0 no error; 1 an error; 2 wrong usage, or code was not analysed.
 static void printVersion(raw_ostream &Out) {
   Out << "cmem-tidy " << config::Version << "\nLLVM " << LLVM_VERSION_STRING
       << "\n";
-  if (Expected<Toolkit> Kit =
-          CudaPath.empty() ? findToolkit({}, "") : openToolkit(CudaPath))
+  std::vector<Gap> Gaps;
+  if (Expected<Toolkit> Kit = findToolkit(CudaPath, {}, "", Gaps))
     Out << "CUDA toolkit " << Kit->version() << " in " << Kit->Root << "\n";
   else
     Out << "CUDA toolkit: " << toString(Kit.takeError()) << "\n";
@@ -177,34 +180,10 @@ static Error readOutputs(Invocation &Request) {
   return Error::success();
 }
 
-static Error checkCombination(const Invocation &Request) {
-  if (Request.Shard - 1 >= Request.Shards)
-    return makeError("--shard takes I/N, with I from 1 to N");
-  if (!Shard.empty() && WriteSummary.empty())
-    return makeError(
-        "--shard needs --write-summary FILE: only --merge can judge the whole");
-  if (Merge && (Paths.empty() || Request.Input.Arguments || ParseAll ||
-                !WriteSummary.empty() || !WriteClangDatabase.empty()))
-    return makeError(
-        "--merge takes summaries, and neither parses nor writes another");
-  // A compiler would ignore it, and the gate would be green for the wrong
-  // reason.
-  for (StringRef Flag :
-       Request.Input.Arguments.value_or(std::vector<std::string>())) {
-    StringRef Name = Flag.split('=').first;
-    const cl::Option *Own = Name.consume_front("--")
-                                ? cl::getRegisteredOptions().lookup(Name)
-                                : nullptr;
-    if (Own && Own->getOptionHiddenFlag() == cl::NotHidden &&
-        !llvm::is_contained({"cuda-path", "config", "link", "verbose"}, Name))
-      return makeError(quote(Flag) +
-                       " is an option of cmem-tidy, and must come before '--'");
-  }
-  if (Request.MaxGrowth && Baseline.empty())
-    return makeError("--max-growth needs --baseline");
-  if (!Baseline.empty() && !WriteBaseline.empty())
-    return makeError("give --baseline or --write-baseline, not both");
-  return Error::success();
+static void showProgress(StringRef Stage, size_t Done, size_t Total) {
+  llvm::errs() << "\r\033[K";
+  if (Done < Total)
+    llvm::errs() << Stage << " " << Done << "/" << Total;
 }
 
 static Expected<Invocation>
@@ -221,7 +200,8 @@ readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
                            LineFilter,
                            ExtraArgs,
                            ExtraArgsBefore,
-                           MaxTotal.given()};
+                           MaxTotal.given(),
+                           Strict};
   Request.Links = Links;
   Request.Limits = {Jobs ? Jobs
                          : llvm::hardware_concurrency().compute_thread_count(),
@@ -229,7 +209,7 @@ readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
   if (llvm::SmallString<128> Home; !NoCache && CacheDirectory.empty() &&
                                    llvm::sys::path::cache_directory(Home))
     Request.CacheDirectory = (Home + "/cmem-tidy").str();
-  if ((Request.CacheIsRequired = !NoCache && !CacheDirectory.empty()))
+  if ((Request.CacheIsNamed = !NoCache && !CacheDirectory.empty()))
     Request.CacheDirectory = CacheDirectory;
   Request.CacheBytes = std::max<uint64_t>(uint64_t(CacheSize) << 20, 1);
   Request.ParsesAll = ParseAll;
@@ -247,7 +227,11 @@ readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
   Request.Verbosity = Quiet     ? Detail::Quiet
                       : Verbose ? Detail::Verbose
                                 : Detail::Normal;
-  Request.UsesColor = UseColor.given();
+  Request.ColorsFiles = UseColor;
+  Request.ColorsOutput = UseColor.given().value_or(
+      llvm::outs().has_colors() && !llvm::sys::Process::GetEnv("NO_COLOR"));
+  if (!Quiet && llvm::sys::Process::StandardErrIsDisplayed())
+    Request.Progress = showProgress;
   Request.Fixes = Fix;
   Request.ExportFixes = ExportFixes;
   if (Error Failure =
@@ -256,11 +240,22 @@ readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
   return Request;
 }
 
-static Expected<ExitStatus>
+static void print(const Message &Line) {
+  raw_ostream &Out = llvm::errs();
+  (Line.What == Message::Failure   ? llvm::WithColor::error(Out, "cmem-tidy")
+   : Line.What == Message::Warning ? llvm::WithColor::warning(Out, "cmem-tidy")
+   : Line.What == Message::Note    ? llvm::WithColor::note(Out, "cmem-tidy")
+                                   : Out << "cmem-tidy: ")
+      << Line.Text << "\n";
+}
+
+static Expected<RunResult>
 execute(std::optional<std::vector<std::string>> CompilerFlags) {
   Expected<Invocation> Request = readInvocation(std::move(CompilerFlags));
   if (!Request)
     return Request.takeError();
+  for (const std::string &Warning : findIdleFlags(*Request))
+    print({Message::Warning, Warning});
   Expected<Settings> Configured = Settings::create(Request->Configuration);
   if (!Configured)
     return Configured.takeError();
@@ -270,11 +265,13 @@ execute(std::optional<std::vector<std::string>> CompilerFlags) {
   Expected<const FileSettings &> Own = Configured->forFile(anchorOf(*Request));
   if (!Own)
     return Own.takeError();
-  llvm::outs() << (DumpConfig ? Own->Text : "Enabled checks:\n");
+  RunResult Result{Clean, DumpConfig ? Own->Text : "Enabled checks:\n"};
   for (const CheckInfo &Check : allChecks())
     if (!DumpConfig && Own->Options.Enabled.contains(Check.Name))
-      llvm::outs() << "    " << Check.Name << "\n";
-  return Clean;
+      Result.Output += ("    " + Check.Name + "\n").str();
+  for (std::string &Warning : Configured->takeWarnings())
+    Result.Messages.push_back({Message::Warning, std::move(Warning)});
+  return Result;
 }
 
 int main(int Count, const char **Arguments) {
@@ -285,12 +282,26 @@ int main(int Count, const char **Arguments) {
   if (!cl::ParseCommandLineOptions(int(Dashes - Arguments), Arguments, Overview,
                                    &llvm::errs()))
     return NotAnalyzed;
-  Expected<ExitStatus> Result = execute(
+  // A write past the size limit is then an error like any other.
+  signal(SIGXFSZ, SIG_IGN);
+  Expected<RunResult> Done = execute(
       Dashes == End ? std::nullopt
                     : std::optional(std::vector<std::string>(Dashes + 1, End)));
-  if (Result)
-    return *Result;
-  llvm::WithColor::error(llvm::errs(), "cmem-tidy")
-      << toString(Result.takeError()) << "\n";
-  return NotAnalyzed;
+  RunResult Result =
+      Done ? std::move(*Done)
+           : RunResult{NotAnalyzed,
+                       "",
+                       {{Message::Failure, toString(Done.takeError())}}};
+  llvm::outs() << Result.Output;
+  llvm::outs().flush();
+  if (std::error_code Failure = llvm::outs().error()) {
+    Result.Status = NotAnalyzed;
+    Result.Messages.push_back(
+        {Message::Failure, "cannot write the report: " + Failure.message()});
+  }
+  llvm::for_each(Result.Messages, print);
+  // LLVM would end the process with status 1, which means a finding.
+  llvm::outs().clear_error();
+  llvm::errs().clear_error();
+  return Result.Status;
 }

@@ -23,6 +23,8 @@ struct Slot {
   uint64_t Offset = 0;
   /// False if the optimiser may remove the variable.
   bool IsCertain = true;
+  /// Slots with one number are placed together, at their largest alignment.
+  unsigned Section = 0;
 
   uint64_t end() const;
 };
@@ -30,7 +32,8 @@ struct Slot {
 struct Layout {
   std::vector<Slot> Slots;
   uint64_t Bytes = 0;
-  /// Equal to Bytes unless Doubtful has an entry.
+  /// Equal to Bytes unless the optimiser decides a presence, an alignment or
+  /// the order.
   uint64_t Least = 0, Most = 0;
   /// The variables whose presence the source does not settle.
   std::vector<const Variable *> Doubtful;
@@ -39,7 +42,7 @@ struct Layout {
   const Slot *crossing(uint64_t Limit) const;
 };
 
-/// Places \p Slots in their order, each unit's as one section.
+/// Places \p Slots in their order.
 Layout placeInOrder(std::vector<Slot> Slots);
 
 /// In rising order of concern.
@@ -74,17 +77,33 @@ struct Bank {
   /// The variable that nvlink dies of.
   const Variable *Fatal = nullptr;
   bool IsFatalLive = false;
+  /// It holds only if nvlink drops unused variables, which it does not once any
+  /// input lacks device code.
+  bool AssumesDropping = false;
+  /// Code that was not analysed may add to it.
+  bool IsIncomplete = false;
 
   const Layout &last() const { return Second ? *Second : First; }
   uint64_t bytes() const { return last().Bytes; }
-  bool fits() const { return Result < Outcome::Unchecked; }
+  /// Nothing if that is not known.
+  std::optional<bool> fits() const {
+    if (Result >= Outcome::Unchecked)
+      return false;
+    return IsIncomplete || Result == Outcome::Unsettled ? std::nullopt
+                                                        : std::optional(true);
+  }
 };
 
 /// Points into the Codebase that it was made from.
 struct Banks {
   /// By the index of the unit, and of the link.
   std::vector<Bank> OfUnits, OfLinks;
+  /// The units that are added up: those of the fullest configuration.
+  std::vector<unsigned> Summed;
   uint64_t Total = 0;
+
+  /// The units among Summed that may share a link which is not known.
+  std::vector<unsigned> MayShare;
 
   /// The links, and the units that are in none.
   std::vector<const Bank *> real() const;
@@ -92,8 +111,14 @@ struct Banks {
 
 Banks layOutBanks(const Codebase &Code);
 
+/// What is not settled about \p B's size.
+std::vector<Gap> findBankGaps(const Bank &B, const Codebase &Code);
+
 /// "link solver", or the unit's file.
 std::string bankName(const Bank &B, const Codebase &Code);
+
+/// "sm_90", or "Release, sm_90".
+std::string variantOf(const Bank &B, const Codebase &Code);
 
 /// One variable of a bank, with all its copies.
 struct Occupant {

@@ -8,6 +8,7 @@
 #define CMEM_BUILD_DATABASE_H
 
 #include "cmem/Build/Flags.h"
+#include <optional>
 
 namespace cmem {
 
@@ -24,6 +25,27 @@ Expected<std::vector<CompileCommand>> parseDatabase(StringRef Text,
 
 /// Marks a Clang command as the translation of one of nvcc's.
 inline constexpr StringRef TranslatedMark = "-D__CMEM_TIDY_NVCC__";
+
+/// What a translated command carries, since Clang's flags cannot say it.
+struct Translation {
+  BuildMode Mode;
+  Target For;
+  FlagsStamp Stamp;
+  /// The toolkit's version.
+  unsigned Major = 0, Minor = 0;
+
+  /// A macro's definition, as "NAME=VALUE".
+  std::string toMacro() const;
+  static std::optional<Translation> fromMacro(StringRef Definition);
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("mode", Mode);
+    Field("target", For);
+    Field("stamp", Stamp);
+    Field("major", Major);
+    Field("minor", Minor);
+  }
+};
 
 /// Whose rules apply to \p Entry.
 Compiler compilerOf(const CompileCommand &Entry);

@@ -26,10 +26,19 @@ struct Flags {
   /// The argument of -x.
   std::string Language;
   bool OnlyPreprocesses = false;
+  /// Whatever the compiler is called, it has flags that only CUDA takes.
+  bool ImpliesCuda = false;
   bool IsDeviceLink = false;
   std::string CudaPath;
   std::string Output;
   std::vector<std::string> Inputs;
+  /// -L, made absolute, and -l.
+  std::vector<std::string> LibraryPath, Libraries;
+  /// The files that held a part of the command.
+  std::vector<std::string> OptionsFiles;
+
+  /// The include directories in Parser.
+  std::vector<std::string> searchPath() const;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("parser", Parser);

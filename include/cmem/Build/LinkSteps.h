@@ -1,4 +1,4 @@
-//===- LinkSteps.h - Link commands in a CMake build tree ------------------===//
+//===- LinkSteps.h - Link commands in a CMake build tree --------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -20,8 +20,13 @@ struct LinkStep {
   std::string Output;
   /// Objects and archives, in the order of the command.
   std::vector<std::string> Inputs;
+  /// -L and -l.
+  std::vector<std::string> LibraryPath, Libraries;
   bool Debug = false;
   bool LinkTimeOptimized = false;
+
+  /// Takes those of \p Words that name an object or an archive.
+  void addInputs(ArrayRef<std::string> Words, StringRef Directory);
 };
 
 /// The steps of one Ninja file. The files that it includes go to \p Included.
@@ -32,12 +37,11 @@ Expected<std::vector<LinkStep>> parseNinja(StringRef Text, StringRef Directory,
 Expected<std::vector<LinkStep>>
 parseLinkScript(StringRef Text, StringRef Directory, StringRef TargetName);
 
-/// All steps of the configured tree in \p BuildDirectory.
-Expected<std::vector<LinkStep>> readLinkSteps(StringRef BuildDirectory);
-
-/// The objects that go into \p Step, with archives replaced by their members.
-std::vector<std::string> objectsOf(const LinkStep &Step,
-                                   ArrayRef<LinkStep> AllSteps);
+/// All steps of the configured tree in \p BuildDirectory. A tree that builds
+/// several \p Configurations has files for each. Adds what it reads to \p Read.
+Expected<std::vector<LinkStep>>
+readLinkSteps(StringRef BuildDirectory, ArrayRef<std::string> Configurations,
+              std::vector<std::string> &Read);
 
 /// NAME in ".../CMakeFiles/NAME.dir/...", or nothing.
 StringRef cmakeTargetOf(StringRef Path);

@@ -9,6 +9,7 @@
 
 #include "cmem/Build/Toolkit.h"
 #include "cmem/Model/Link.h"
+#include "cmem/Model/Unit.h"
 #include <optional>
 
 namespace cmem {
@@ -23,11 +24,21 @@ struct Unit {
   Toolkit Kit;
   /// Why the command cannot be used, if it cannot.
   std::string Problem;
+  /// "Release", in a tree that builds several configurations.
+  std::string Configuration;
+  FlagsStamp Stamp;
+  /// Nothing but the user's naming it says that the file is CUDA.
+  bool IsOfUnknownLanguage = false;
+
+  /// All but what needs the preprocessor.
+  Compilation describe() const;
 };
 
 struct Project {
   /// The path of compile_commands.json, if one was read.
   std::string Database;
+  /// The database, options files and link scripts that were read.
+  std::vector<std::string> BuildFiles;
   std::vector<Unit> Units;
   /// The C and C++ files. They have no toolkit.
   std::vector<Unit> HostUnits;
@@ -38,6 +49,8 @@ struct Project {
   std::vector<std::string> InferenceFiles;
   /// The units come from listing directories, so one may be part of another.
   bool WasListed = false;
+  /// The globs of --exclude that leave nothing out.
+  std::vector<std::string> IdleExclusions;
 };
 
 /// What the user asked for.
@@ -48,6 +61,8 @@ struct ProjectRequest {
   std::optional<std::vector<std::string>> Arguments;
   std::vector<std::string> Excluded;
   std::string CudaPath;
+  /// Give each unit its FlagsStamp.
+  bool Stamps = false;
   /// Overrides what a command says.
   std::optional<Compiler> Rules;
   /// Adds the user's extra arguments for a file to its command.
@@ -57,13 +72,10 @@ struct ProjectRequest {
 Expected<Project> loadProject(const ProjectRequest &Request);
 
 /// Adds the links that \p Specification names, "NAME=GLOB,GLOB;NAME=...", in
-/// place of any that hold the same units. \p Files has each unit's source.
-Error addNamedLinks(BuildDescription &Build, ArrayRef<std::string> Files,
+/// place of any that hold the same units.
+Error addNamedLinks(BuildDescription &Build,
+                    ArrayRef<const Compilation *> Units,
                     StringRef Specification);
-
-/// Whether \p Pattern matches \p File, or a directory that holds it, from any
-/// level down.
-Expected<bool> matchesGlob(StringRef Pattern, StringRef File);
 
 } // namespace cmem
 

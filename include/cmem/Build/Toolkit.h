@@ -1,4 +1,4 @@
-//===- Toolkit.h - The CUDA toolkit whose headers are read ----------------===//
+//===- Toolkit.h - The CUDA toolkit whose headers are read ------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -8,6 +8,7 @@
 #define CMEM_BUILD_TOOLKIT_H
 
 #include "cmem/Build/Flags.h"
+#include "cmem/Model/Gap.h"
 
 namespace cmem {
 
@@ -15,6 +16,8 @@ struct Toolkit {
   /// Holds include/cuda_runtime.h.
   std::string Root;
   unsigned Major = 0, Minor = 0;
+  /// Where the HPC SDK keeps cuRAND's headers, if this toolkit is part of one.
+  std::string MathHeaders;
 
   std::string version() const {
     return std::to_string(Major) + "." + std::to_string(Minor);
@@ -26,9 +29,14 @@ struct Toolkit {
 /// The toolkit in \p Directory.
 Expected<Toolkit> openToolkit(StringRef Directory);
 
-/// The toolkit that \p Command names or that \p CompilerPath belongs to, or
-/// else the one that the environment leads to.
-Expected<Toolkit> findToolkit(const Flags &Command, StringRef CompilerPath);
+/// Whether \p Directory is the `include` of some toolkit.
+bool holdsToolkitHeaders(StringRef Directory);
+
+/// The toolkit in \p Given, or else that which \p Command names or that
+/// \p CompilerPath belongs to, or else the one that the environment leads to.
+/// One that was named and is not used adds to \p Gaps.
+Expected<Toolkit> findToolkit(StringRef Given, const Flags &Command,
+                              StringRef CompilerPath, std::vector<Gap> &Gaps);
 
 } // namespace cmem
 

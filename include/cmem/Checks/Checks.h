@@ -3,10 +3,17 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// A check's row is the only place that has its name. Flags, settings, formats,
+/// the plugin and the choice of what to parse all read the row.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_CHECKS_CHECKS_H
 #define CMEM_CHECKS_CHECKS_H
 
+#include "cmem/Bank/Bank.h"
 #include "cmem/Checks/Options.h"
 #include "cmem/Model/Finding.h"
 
@@ -14,12 +21,30 @@ namespace cmem {
 
 class CheckContext;
 
+inline constexpr StringRef CheckPrefix = "cmem-";
+
+struct OptionInfo {
+  StringRef Name;
+  uint64_t CheckOptions::*Member;
+  uint64_t Least, Most;
+};
+
 struct CheckInfo {
+  enum Need : uint8_t {
+    /// The units that have a constant, each alone. clang-tidy can offer it.
+    Constants,
+    /// Those of the whole project together.
+    AllUnits,
+    /// Every unit that has a kernel, each alone. Slow, so off by default.
+    Parameters,
+  };
+
   StringRef Name, Description;
   void (*Run)(CheckContext &);
-  bool IsDefault = true;
-  /// It has something to say of one unit alone, so clang-tidy offers it.
-  bool IsPerUnit = true;
+  Need Needs = Constants;
+  ArrayRef<OptionInfo> Options;
+
+  bool isDefault() const { return Needs != Parameters; }
 };
 
 ArrayRef<CheckInfo> allChecks();
@@ -30,11 +55,14 @@ const CheckInfo *findCheck(StringRef Name);
 std::vector<Finding> runChecks(const Codebase &Code, const Banks &Laid,
                                ArrayRef<CheckOptions> Options);
 
-/// Gives the first read of each variable its advice and its fix. This comes
-/// after suppression, so that a hidden finding takes neither with it.
-void adviseOnReads(std::vector<Finding> &Findings, const Codebase &Code);
+/// The error for a bank that has grown too much. \p Grower grew most.
+Finding reportGrowth(const Bank &B, StringRef Grower, const Twine &Message);
 
 void sortFindings(std::vector<Finding> &Findings);
+
+/// How to take \p V out of the bank: the one wording that all advice shares.
+std::string adviseMoving(const Variable &V,
+                         StringRef Declaration = "__device__");
 
 } // namespace cmem
 

@@ -13,7 +13,6 @@
 #ifndef CMEM_CHECKS_COPIES_H
 #define CMEM_CHECKS_COPIES_H
 
-#include "cmem/Frontend/Mentions.h"
 #include "cmem/Model/Codebase.h"
 #include <map>
 
@@ -43,25 +42,19 @@ public:
 
   /// Whether other units can name the memory of \p C.
   bool isShareable(const Copy &C) const;
-  /// Whether code that was not analysed may use the memory of \p C.
-  bool mayBeUsedUnseen(const Copy &C);
-  /// Whether a file that was not fully analysed may include the definition.
-  bool mayBeIncludedUnseen(const Copy &C);
-  /// Whether the driver API may look the variable up by its name.
-  bool mayBeLookedUp(const Variable &V);
-
-  Mentions Text;
+  /// The gap by which code that was not analysed may use the memory of \p C.
+  /// Null if there is none.
+  const Gap *unseenUse(const Copy &C) const;
+  /// The same for another copy, in a file that includes the definition.
+  const Gap *unseenCopy(const Copy &C) const;
 
 private:
   bool mayShareLink(unsigned A, unsigned B) const;
-  bool isNamedInAny(ArrayRef<std::string> Files, const Variable &V);
 
   const Codebase &Code;
   ByDefinition Defined;
   llvm::StringMap<std::vector<Copy>> BySymbol;
   std::vector<SmallVector<unsigned, 1>> LinksOf;
-  /// Empty if none of them calls cuModuleGetGlobal or its kin.
-  std::optional<std::vector<std::string>> ProgramFiles;
 };
 
 } // namespace cmem

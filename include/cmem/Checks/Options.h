@@ -1,4 +1,4 @@
-//===- Options.h - The options of the checks --------------------*- C++ -*-===//
+//===- Options.h - The checks' settings -------------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,7 +7,7 @@
 #ifndef CMEM_CHECKS_OPTIONS_H
 #define CMEM_CHECKS_OPTIONS_H
 
-#include "cmem/Bank/Bank.h"
+#include "cmem/Model/Codebase.h"
 #include "llvm/ADT/StringSet.h"
 #include <map>
 
@@ -15,19 +15,31 @@ namespace cmem {
 
 /// What is in force for one unit.
 struct CheckOptions {
-  llvm::StringSet<> Enabled;
+  static constexpr uint64_t Unlimited = UINT64_MAX;
+
+  llvm::StringSet<> Enabled, AsErrors;
   uint64_t Limit = BankBytes, WarnPercent = 90;
   uint64_t ReadWays = 2, ParameterWays = 2;
-  std::optional<uint64_t> MaxTotal;
-
+  uint64_t MaxTotal = Unlimited;
   std::optional<Compiler> Rules;
   std::string Links, SummaryDirectory;
+  bool IsStrict = false;
 
   /// Sets one of a .clang-tidy's `CheckOptions`. Other tools' are ignored.
   Error set(StringRef Key, StringRef Value);
-  /// The numeric options of \p Check, by their full keys.
+
+  /// The options of \p Check that have a value, by their full keys.
   std::map<std::string, std::string> valuesOf(StringRef Check) const;
+
+  /// Whether an enabled check needs the reads of kernel parameters.
+  bool needsParameters() const;
 };
+
+/// Every key that CheckOptions::set takes.
+std::vector<std::string> allOptionKeys();
+
+/// The check that has this option, and the option's full key.
+std::pair<StringRef, std::string> keyOf(uint64_t CheckOptions::*Member);
 
 } // namespace cmem
 

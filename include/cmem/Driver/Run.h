@@ -5,10 +5,8 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// The whole pipeline:
-///
-///   Project -> scan -> parse -> Codebase -> reads -> Banks -> findings
-///           -> filters, NOLINT, baseline -> advice -> formats
+/// Loads the build, scans and parses its units or merges their summaries, calls
+/// `evaluate`, and writes the files that were asked for. It prints nothing.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -24,6 +22,10 @@ namespace cmem {
 
 enum ExitStatus : uint8_t { Clean = 0, HasErrors = 1, NotAnalyzed = 2 };
 
+/// Is told how many of a stage's tasks are done.
+using ProgressFunction =
+    std::function<void(StringRef Stage, size_t Done, size_t Total)>;
+
 struct Invocation {
   ProjectRequest Input;
   SettingsRequest Configuration;
@@ -32,7 +34,7 @@ struct Invocation {
   WorkerLimits Limits;
   /// Empty for no cache.
   std::string CacheDirectory;
-  bool CacheIsRequired = false;
+  bool CacheIsNamed = false;
   uint64_t CacheBytes = 0;
   bool ParsesAll = false;
 
@@ -48,13 +50,27 @@ struct Invocation {
   /// A format and its file, or "-".
   std::vector<std::pair<const Format *, std::string>> Outputs;
   Detail Verbosity = Detail::Normal;
-  std::optional<bool> UsesColor;
+  bool ColorsOutput = false, ColorsFiles = false;
+  ProgressFunction Progress;
   bool Fixes = false;
   std::string ExportFixes;
 };
 
-/// An error stands for NotAnalyzed.
-Expected<ExitStatus> run(const Invocation &Request, Settings &Configured);
+/// One line for standard error.
+struct Message {
+  enum Kind : uint8_t { Plain, Note, Warning, Failure };
+  Kind What;
+  std::string Text;
+};
+
+struct RunResult {
+  ExitStatus Status = Clean;
+  /// For standard output.
+  std::string Output;
+  std::vector<Message> Messages;
+};
+
+RunResult run(const Invocation &Request, Settings &Configured);
 
 /// The file whose settings hold for the run as a whole. It need not exist.
 std::string anchorOf(const Invocation &Request);

@@ -20,16 +20,19 @@ struct SettingsRequest {
   std::string Config, ConfigFile, LineFilter;
   std::vector<std::string> ExtraArgs, ExtraArgsBefore;
   std::optional<uint64_t> MaxTotal;
+  bool IsStrict = false;
 };
 
 struct FileSettings {
   CheckOptions Options;
-  llvm::StringSet<> AsErrors;
   std::string HeaderFilter, ExcludeHeaderFilter;
   std::vector<std::string> ExtraArgs, ExtraArgsBefore, RemovedArgs;
   /// All of the above as a .clang-tidy file.
   std::string Text;
 
+  bool hasHeaderFilter() const {
+    return HeaderFilter != ".*" || !ExcludeHeaderFilter.empty();
+  }
   bool showsHeader(StringRef Path) const;
   void adjust(std::vector<std::string> &Arguments) const;
 };
@@ -42,9 +45,17 @@ public:
 
   /// \p File need not exist.
   Expected<const FileSettings &> forFile(StringRef File);
-  bool passesLineFilter(const Location &Where) const;
+  bool hasLineFilter() const;
+  /// As in clang-tidy, a finding passes a filter if it or any of its notes
+  /// does.
+  bool passesFilters(const Finding &F, const FileSettings &Own,
+                     const Codebase &Code) const;
+
+  /// On what has no effect, among the settings that were read so far.
+  std::vector<std::string> takeWarnings();
 
 private:
+  bool passesLineFilter(const Location &Where) const;
   class Provider;
   explicit Settings(std::unique_ptr<Provider> Files);
 

@@ -1,4 +1,4 @@
-//===- Apply.h - Applies and exports edits ----------------------*- C++ -*-===//
+//===- Apply.h - Making the edits -------------------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,15 +7,18 @@
 #ifndef CMEM_FIX_APPLY_H
 #define CMEM_FIX_APPLY_H
 
-#include "cmem/Report/Report.h"
+#include "cmem/Model/Codebase.h"
+#include "cmem/Model/Finding.h"
 
 namespace cmem {
 
-/// Changes no file unless all can be changed, and replaces each in one step.
-Error applyFixes(const Report &R, raw_ostream &Log);
+/// Changes all the files or none. Returns a sentence on what it did.
+Expected<std::string> applyFixes(ArrayRef<Finding> Findings,
+                                 const Codebase &Code);
 
 /// In the YAML that clang-apply-replacements reads.
-Error exportFixes(const Report &R, StringRef Path);
+Error exportFixes(ArrayRef<Finding> Findings, const Codebase &Code,
+                  StringRef Path);
 
 } // namespace cmem
 

@@ -8,6 +8,7 @@
 #define CMEM_FRONTEND_SESSION_H
 
 #include "cmem/Build/Project.h"
+#include "cmem/Model/Manifest.h"
 #include "cmem/Model/Record.h"
 
 namespace cmem {
@@ -15,8 +16,8 @@ namespace cmem {
 struct ParseOptions {
   /// Analyse reads of by-value kernel parameters too.
   bool Parameters = false;
-  /// Where Session::precompile may have left the toolkit's headers.
-  std::string PreludeDirectory;
+  /// What Session::precompile gave, by Session::preludeKey.
+  const llvm::StringMap<std::string> &Preludes;
 };
 
 /// Keeps files and command lines between the units of one process.
@@ -27,20 +28,21 @@ public:
 
   ScanResult scan(const Unit &U, ArrayRef<std::string> InferenceFiles);
   /// \p U must have the flags that the scan inferred.
-  UnitSummary parse(const Unit &U, const ScanResult &Scan,
-                    const ParseOptions &Options);
+  UnitContents parse(const Unit &U, const ScanResult &Scan,
+                     const ParseOptions &Options);
 
   /// Units with the same key can share precompiled headers. A null \p For
   /// stands for the host side.
   static std::string preludeKey(const Unit &U, const Target *For);
-  void precompile(const Unit &U, const Target *For, StringRef Directory);
+  /// Empty if they cannot be shared.
+  std::string precompile(const Unit &U, const Target *For);
 
   /// Changes with the C++ library and the system's include paths.
   std::string toolchainKey(const Unit &U);
 
-  /// The files that were read since the last call, and with an empty digest the
-  /// paths that were tried in vain, one "DIGEST PATH" per line.
-  std::string takeManifest();
+  /// The files that were read since the last call, and the paths that were
+  /// tried in vain.
+  Manifest takeManifest();
 
   class Impl;
 

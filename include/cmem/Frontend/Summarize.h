@@ -7,7 +7,7 @@
 /// \file
 /// The front end, for whoever has parsed a unit: this tool or clang-tidy.
 ///
-///   AST -> UseGraph -> Variables, Entries -> Lowering -> a slice of IR
+///   AST -> UseGraph -> Variables, EntryPoints -> Lowering -> a slice of IR
 ///                   -> Launches, HostUses
 ///   errors and tokens -> Completeness
 ///
@@ -18,10 +18,11 @@
 
 #include "cmem/Model/Unit.h"
 #include "clang/Basic/SourceLocation.h"
-#include "llvm/ADT/DenseMap.h"
+#include <functional>
 
 namespace clang {
 class ASTContext;
+class Diagnostic;
 class IdentifierInfo;
 class Preprocessor;
 class Token;
@@ -45,18 +46,31 @@ struct SourceWatch {
   void attach(clang::Preprocessor &Target,
               std::function<void(const clang::Token &)> OnToken = nullptr);
 
+  /// Must see each error.
+  void onError(const clang::Diagnostic &Info);
+
   clang::Preprocessor *PP = nullptr;
-  /// Each inclusion of a user's file, with the offsets that it skipped.
-  llvm::DenseMap<clang::FileID, std::vector<std::pair<unsigned, unsigned>>>
-      Skipped;
-  /// The identifiers of the user's code, after macro expansion.
+  /// Each inclusion of a user's file.
+  std::vector<clang::FileID> UserFiles;
+  /// The identifiers that were parsed, after macro expansion.
   std::vector<Name> Names;
   std::vector<Problem> Errors;
 };
 
-/// The summary has one pass, without targets, if this is the device side.
-UnitSummary summarize(clang::ASTContext &AST, const SourceWatch &Watch,
-                      const BuildMode &Mode, bool Parameters);
+/// What one parse finds.
+struct SideContents {
+  /// Without targets. Nothing if this is the host's side.
+  std::optional<DevicePass> Device;
+  HostSide Host;
+  std::vector<Gap> Gaps;
+  /// See UnitContents::Wanted.
+  std::vector<std::string> Wanted;
+  /// The identifiers of its constants.
+  std::vector<std::string> Constants;
+};
+
+SideContents summarize(clang::ASTContext &AST, const SourceWatch &Watch,
+                       const BuildMode &Mode, bool Parameters);
 
 } // namespace cmem
 

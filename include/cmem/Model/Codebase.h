@@ -39,10 +39,9 @@ struct Codebase {
   std::vector<UnitSummary> Units;
   BuildDescription Build;
   std::vector<Read> Reads;
-  /// False in clang-tidy, which sees one unit of an unknown number.
-  bool IsWhole = true;
 
   const DevicePass &pass(PassRef At) const {
+    assert(At.Unit < Units.size() && At.Pass < Units[At.Unit].Passes.size());
     return Units[At.Unit].Passes[At.Pass];
   }
   /// Null for a parameter, and for an address that may be in any variable.

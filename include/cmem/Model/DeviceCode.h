@@ -60,12 +60,15 @@ struct DeviceUse {
   Location Where;
   /// The compiler replaces each read by the value.
   bool IsFolded = false;
+  /// Each read is at an offset known from the source.
+  bool IsFixed = false;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("symbol", Symbol);
     Field("bytes", Bytes);
     Field("where", Where);
     Field("isFolded", IsFolded);
+    Field("isFixed", IsFixed);
   }
 };
 

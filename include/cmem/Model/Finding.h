@@ -7,8 +7,9 @@
 #ifndef CMEM_MODEL_FINDING_H
 #define CMEM_MODEL_FINDING_H
 
-#include "cmem/Model/Location.h"
+#include "cmem/Model/Gap.h"
 #include "cmem/Support/LLVM.h"
+#include <optional>
 #include <vector>
 
 namespace cmem {
@@ -37,6 +38,22 @@ struct Divergence {
   std::vector<unsigned> Lanes;
 };
 
+/// A kernel that a finding is about, and the addresses that it reads there.
+struct KernelShare {
+  std::string Name;
+  unsigned Ways = 0;
+
+  auto key() const { return std::tie(Name, Ways); }
+  bool operator==(const KernelShare &Other) const {
+    return key() == Other.key();
+  }
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("name", Name);
+    Field("ways", Ways);
+  }
+};
+
 struct Finding {
   Severity Level = Severity::Warning;
   Location Where;
@@ -51,7 +68,9 @@ struct Finding {
   StringRef Check;
   /// The function that holds the place, if it is a read.
   std::string Function;
-  Divergence Read;
+  std::optional<Divergence> Read;
+  /// One finding stands for all of these.
+  std::vector<KernelShare> Kernels;
   std::vector<Edit> Fix;
   /// By Fix, or by the fix of a variable that shares its declaration.
   bool IsMoved = false;
@@ -59,6 +78,10 @@ struct Finding {
   std::vector<Note> Advice;
   /// A bank or a budget is exceeded, which nothing may hide.
   bool IsOverflow = false;
+  /// Its place is only that of the variable which takes a sum past a limit.
+  bool IsAboutSum = false;
+  /// If set, the check could not decide, and this is to become such a gap.
+  std::optional<Gap::Kind> Undecided;
 
   std::vector<Note> allNotes() const {
     std::vector<Note> All = Notes;

@@ -39,10 +39,16 @@ struct Launch {
   /// The kernel's symbol.
   std::string Kernel;
   LaunchShape Shape;
+  /// It counts for the reads, but the unit's object does not tell nvlink of it.
+  bool IsSupposed = false;
+  /// If not empty, it can happen only if another file uses one of these names.
+  std::vector<std::string> IfImported;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("kernel", Kernel);
     Field("shape", Shape);
+    Field("isSupposed", IsSupposed);
+    Field("ifImported", IfImported);
   }
 };
 
@@ -123,8 +129,6 @@ struct HostSide {
   std::vector<HostUse> Uses;
   std::vector<SymbolCall> Calls;
   bool HasCode = false;
-  /// False if host code was read with `__CUDA_ARCH__` defined, and tests it.
-  bool IsExact = true;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("launches", Launches);
@@ -132,7 +136,6 @@ struct HostSide {
     Field("uses", Uses);
     Field("calls", Calls);
     Field("hasCode", HasCode);
-    Field("isExact", IsExact);
   }
 };
 

@@ -23,6 +23,24 @@ struct HeaderSearch {
   }
 };
 
+/// Lines of a user's file that no side of a unit compiles.
+struct SkippedLines {
+  std::string File;
+  unsigned First = 0, Last = 0;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("file", File);
+    Field("first", First);
+    Field("last", Last);
+  }
+};
+
+/// In ScanResult::Exports: it may define any function.
+inline constexpr StringRef AnyName = "*";
+
+/// Stands for the name of an operator, a constructor or a destructor.
+inline constexpr StringRef UnnamedFunction = "__device__";
+
 /// What the preprocessor alone can tell of a unit.
 struct ScanResult {
   /// All that there is to say if the unit is not parsed.
@@ -32,8 +50,11 @@ struct ScanResult {
   /// The host sees other code than the last pass of the outline.
   bool HostDiffers = false;
   bool HasKernels = false;
-  /// It launches, and pastes tokens, so it can use a name that it never spells.
-  bool PastesNames = false;
+  /// It looks variables up by name, through the driver API.
+  bool LooksUp = false;
+  /// Sorted: under -rdc, the functions that it may define for other units.
+  std::vector<std::string> Exports = {AnyName.str()};
+  std::vector<SkippedLines> Skipped;
   /// The flags that find the headers that were missing.
   std::vector<std::string> InferredFlags;
   std::vector<HeaderSearch> Searches;
@@ -45,7 +66,9 @@ struct ScanResult {
     Field("needsParse", NeedsParse);
     Field("hostDiffers", HostDiffers);
     Field("hasKernels", HasKernels);
-    Field("pastesNames", PastesNames);
+    Field("looksUp", LooksUp);
+    Field("exports", Exports);
+    Field("skipped", Skipped);
     Field("inferredFlags", InferredFlags);
     Field("searches", Searches);
     Field("weight", Weight);
@@ -56,19 +79,23 @@ struct UnitRecord {
   /// Its place among the units of the run.
   unsigned Index = 0;
   ScanResult Scan;
-  std::optional<UnitSummary> Parsed;
+  /// Replaces the outline's contents.
+  std::optional<UnitContents> Parsed;
   /// Reads of kernel parameters are wanted, and a parse has them.
   bool Parameters = false;
+  /// In a summary: the same for the same compilation, whichever run made it.
+  std::string Key;
+  FlagsStamp Stamp;
 
   bool mustBeParsed() const {
-    return Scan.Outline.State == Status::Analyzed &&
+    return !Scan.Outline.fault() &&
            (Scan.NeedsParse || (Parameters && Scan.HasKernels));
   }
   /// It may launch or define something that another unit's reads depend on.
   bool mayMatter() const {
-    return Scan.Outline.State == Status::Analyzed &&
+    return !Scan.Outline.fault() &&
            (Scan.NeedsParse || Scan.HasKernels ||
-            Scan.Outline.Mode.Relocatable);
+            Scan.Outline.Mode.Relocatable || !Scan.Outline.Imports.empty());
   }
 
   template <class Visitor> void fields(Visitor &&Field) {
@@ -76,6 +103,8 @@ struct UnitRecord {
     Field("scan", Scan);
     Field("parsed", Parsed);
     Field("parameters", Parameters);
+    Field("key", Key);
+    Field("stamp", Stamp);
   }
 };
 

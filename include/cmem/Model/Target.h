@@ -9,6 +9,7 @@
 
 #include "cmem/Support/LLVM.h"
 #include <string>
+#include <vector>
 
 namespace cmem {
 
@@ -51,6 +52,8 @@ struct BuildMode {
   /// The bank is sorted by alignment and size.
   bool Sorted = false;
   bool LinkTimeOptimized = false;
+  /// Beside the code for link-time optimisation, ptxas makes a cubin.
+  bool AlsoAssembled = false;
   /// The output is PTX or a cubin, for a host that loads it by itself.
   bool Standalone = false;
   FastCompile Haste = FastCompile::Off;
@@ -64,9 +67,26 @@ struct BuildMode {
     Field("unoptimized", Unoptimized);
     Field("sorted", Sorted);
     Field("linkTimeOptimized", LinkTimeOptimized);
+    Field("alsoAssembled", AlsoAssembled);
     Field("standalone", Standalone);
     Field("fastCompile", Haste);
     Field("hostOnly", HostOnly);
+  }
+};
+
+/// What a unit was compiled with, by which a summary is known to be stale.
+struct FlagsStamp {
+  /// Of a database's arguments, wherever the checkout is. Empty without one.
+  std::string Digest;
+  /// What the user's settings and the environment added to them.
+  std::vector<std::string> Extra;
+  /// False in a summary of version 1, or of a command that was Clang's own.
+  bool IsKnown = false;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("digest", Digest);
+    Field("extra", Extra);
+    Field("isKnown", IsKnown);
   }
 };
 

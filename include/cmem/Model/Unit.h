@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// Plain values with no tie to a parse. The cache stores them, shards and the
-/// plugin write them, and everything after the front end reads only them.
+/// Plain values with no tie to a parse. The cache stores them, and shards and
+/// the plugin write them.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -14,26 +14,13 @@
 #define CMEM_MODEL_UNIT_H
 
 #include "cmem/Model/DeviceCode.h"
+#include "cmem/Model/Gap.h"
 #include "cmem/Model/HostCode.h"
 
 namespace cmem {
 
-/// `__constant__`, or a variable's name, in code that was not analysed.
-struct UnseenName {
-  std::string Name;
-  Location Where;
-
-  bool operator==(const UnseenName &Other) const {
-    return Where == Other.Where;
-  }
-
-  template <class Visitor> void fields(Visitor &&Field) {
-    Field("name", Name);
-    Field("where", Where);
-  }
-};
-
 struct SourceFile {
+  /// An empty digest says that there was no such file.
   std::string Path, Digest;
 
   template <class Visitor> void fields(Visitor &&Field) {
@@ -49,42 +36,81 @@ inline ArrayRef<StringRef> enumNames(Status) {
   return Names;
 }
 
-struct UnitSummary {
+/// A unit as the build and the preprocessor know it.
+struct Compilation {
   std::string File;
   /// The CMake target that builds it, if known.
   std::string Library;
+  /// "Release", in a tree that builds several configurations.
+  std::string Configuration;
   BuildMode Mode;
-  Status State = Status::Analyzed;
-  std::string Reason;
-  std::vector<DevicePass> Passes;
-  HostSide Host;
-  std::vector<UnseenName> Unseen;
   /// The user's files that it was made from.
   std::vector<SourceFile> Sources;
-  /// Include directories that had to be guessed.
-  std::vector<std::string> InferredIncludes;
-  /// Names whose definitions or uses in other units can change its reads.
-  std::vector<std::string> Wanted;
+  /// Sorted: the functions and variables that it uses and may not define.
+  std::vector<std::string> Imports;
 
-  /// Keeps the first reason of the worst state.
-  void degrade(Status To, const Twine &Why) {
-    if (To > State)
-      Reason = Why.str();
-    State = std::max(State, To);
+  bool includes(StringRef Path) const {
+    return llvm::any_of(Sources,
+                        [&](const SourceFile &S) { return S.Path == Path; });
   }
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("file", File);
     Field("library", Library);
+    Field("configuration", Configuration);
     Field("mode", Mode);
-    Field("status", State);
-    Field("reason", Reason);
+    Field("sources", Sources);
+    Field("imports", Imports);
+  }
+};
+
+/// What is in a unit, on the host and for each of its targets.
+struct UnitContents {
+  std::vector<DevicePass> Passes;
+  HostSide Host;
+  std::vector<Gap> Gaps;
+  /// Names whose definitions or uses in other units can change its reads.
+  std::vector<std::string> Wanted;
+
+  /// The first of the worst gaps that make it unsound, if it has any.
+  const Gap *fault() const {
+    const Gap *Failure = findGap(Gaps, Gap::Failed);
+    return Failure ? Failure : findGap(Gaps, Gap::Partial);
+  }
+  Status status() const {
+    return !fault()                       ? Status::Analyzed
+           : fault()->What == Gap::Failed ? Status::Failed
+                                          : Status::Partial;
+  }
+
+  template <class Visitor> void fields(Visitor &&Field) {
     Field("passes", Passes);
     Field("host", Host);
-    Field("unseen", Unseen);
-    Field("sources", Sources);
-    Field("inferredIncludes", InferredIncludes);
+    Field("gaps", Gaps);
     Field("wanted", Wanted);
+  }
+};
+
+struct UnitSummary : Compilation, UnitContents {
+  template <class Visitor> void fields(Visitor &&Field) {
+    Compilation::fields(Field);
+    UnitContents::fields(Field);
+  }
+};
+
+/// A C or C++ file, which can fill a variable or launch a kernel, but defines
+/// neither.
+struct HostFileSummary {
+  std::string File;
+  std::vector<SourceFile> Sources;
+  HostSide Host;
+  std::vector<Gap> Gaps;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("file", File);
+    Field("sources", Sources);
+    Field("host", Host);
+    Field("gaps", Gaps);
   }
 };
 

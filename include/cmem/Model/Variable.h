@@ -38,19 +38,95 @@ inline ArrayRef<StringRef> enumNames(Presence) {
   return Names;
 }
 
+/// Whose file something is in.
+enum class Origin : uint8_t {
+  User,
+  /// A system header: `-isystem`, or the C and C++ libraries.
+  Library,
+  /// CUDA's headers, Clang's, and those that this tool supplies.
+  Toolkit,
+};
+
+inline ArrayRef<StringRef> enumNames(Origin) {
+  static constexpr StringRef Names[] = {"user", "library", "toolkit"};
+  return Names;
+}
+
+/// One declarator, with all that an edit of it needs from the source.
 struct Declaration {
   Location Name;
-  /// The first token, which the declarators of one declaration share.
-  Location Start;
-  /// `__constant__`. Has no file if a macro or a system header supplies it.
+  /// `__constant__`. Has no file if it cannot be edited where it stands.
   Location Keyword;
-  bool SaysDevice = false;
+  bool SaysDevice = false, SaysExtern = false, SpaceFollowsKeyword = false;
+  /// In a declaration of several variables: what they share, on one line, with
+  /// any attributes and linkage. Empty if it cannot be written a second time.
+  std::string Specifiers;
+  /// Before each declarator but the first.
+  Location Comma;
+  bool SpaceFollowsComma = false;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("name", Name);
-    Field("start", Start);
     Field("keyword", Keyword);
     Field("saysDevice", SaysDevice);
+    Field("saysExtern", SaysExtern);
+    Field("spaceFollowsKeyword", SpaceFollowsKeyword);
+    Field("specifiers", Specifiers);
+    Field("comma", Comma);
+    Field("spaceFollowsComma", SpaceFollowsComma);
+  }
+};
+
+/// What a variable's declarations say of it.
+struct DeclaredForm {
+  std::string ElementType;
+  unsigned Dimensions = 0;
+  bool IsDefinition = true;
+  bool IsConst = false, IsInitialized = false, IsAllZero = false;
+  bool IsExternC = false, IsFunctionStatic = false, HoldsPointers = false;
+
+  /// The compiler knows its value, on both sides.
+  bool hasFixedValue() const { return IsConst && IsInitialized; }
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("elementType", ElementType);
+    Field("dimensions", Dimensions);
+    Field("isDefinition", IsDefinition);
+    Field("isConst", IsConst);
+    Field("isInitialized", IsInitialized);
+    Field("isAllZero", IsAllZero);
+    Field("isExternC", IsExternC);
+    Field("isFunctionStatic", IsFunctionStatic);
+    Field("holdsPointers", HoldsPointers);
+  }
+};
+
+/// What a unit's device code does with a variable.
+struct DeviceUsage {
+  /// Places that read it at an offset known from the source.
+  std::vector<Location> FixedReads;
+  /// Whether or not anything reaches the code that names it.
+  bool IsNamed = false;
+  /// A `__device__` variable's initialiser holds its address.
+  bool IsHeldByGlobal = false;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("fixedReads", FixedReads);
+    Field("isNamedOnDevice", IsNamed);
+    Field("isHeldByGlobal", IsHeldByGlobal);
+  }
+};
+
+/// What in a unit stands against changing a variable's declaration.
+struct FixHazards {
+  /// Assembly names it, or the code asks which memory it is in.
+  bool NeedsConstantSpace = false;
+  /// Some code may write it, or depends on its type.
+  bool ForbidsConst = true;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("needsConstantSpace", NeedsConstantSpace);
+    Field("forbidsConst", ForbidsConst);
   }
 };
 
@@ -59,56 +135,38 @@ struct Variable {
   std::string Name, Identifier, Symbol;
   /// The definition, or else the first declaration.
   Location Where;
+  Origin From = Origin::User;
   std::vector<Declaration> Declarations;
   uint64_t Bytes = 0, Alignment = 1;
+  /// If larger: what the optimiser raises the alignment to, should a load that
+  /// the source does not fix turn out to be at offset 0.
+  uint64_t LoadAlignment = 0;
   Linkage Link = Linkage::Strong;
   Presence InBank = Presence::Present;
-  std::string ElementType;
-  unsigned Dimensions = 0;
   /// The variables whose addresses its initialiser holds.
   std::vector<std::string> PointsTo;
-  /// Places in device code that read it at an offset known from the source.
-  std::vector<Location> FixedReads;
+  DeclaredForm Form;
+  DeviceUsage OnDevice;
+  FixHazards Hazards;
 
-  bool IsDefinition = true;
-  bool IsConst = false, IsInitialized = false, IsAllZero = false;
-  bool IsExternC = false, IsFunctionStatic = false, IsInSystemHeader = false;
-  bool HoldsPointers = false;
-  /// Some device code names it, whether or not anything reaches that code.
-  bool IsNamedOnDevice = false;
-  /// Device code does more than load from it, so `const` might not compile.
-  bool IsAddressed = false;
-  /// A `__device__` variable's initialiser holds its address.
-  bool IsHeldByGlobal = false;
-  /// Assembly names it, or the code asks which memory it is in.
-  bool NeedsConstantSpace = false;
+  bool isUsers() const { return From == Origin::User; }
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("name", Name);
     Field("identifier", Identifier);
     Field("symbol", Symbol);
     Field("where", Where);
+    Field("origin", From);
     Field("declarations", Declarations);
     Field("bytes", Bytes);
     Field("alignment", Alignment);
+    Field("loadAlignment", LoadAlignment);
     Field("linkage", Link);
     Field("presence", InBank);
-    Field("elementType", ElementType);
-    Field("dimensions", Dimensions);
     Field("pointsTo", PointsTo);
-    Field("fixedReads", FixedReads);
-    Field("isDefinition", IsDefinition);
-    Field("isConst", IsConst);
-    Field("isInitialized", IsInitialized);
-    Field("isAllZero", IsAllZero);
-    Field("isExternC", IsExternC);
-    Field("isFunctionStatic", IsFunctionStatic);
-    Field("isInSystemHeader", IsInSystemHeader);
-    Field("holdsPointers", HoldsPointers);
-    Field("isNamedOnDevice", IsNamedOnDevice);
-    Field("isAddressed", IsAddressed);
-    Field("isHeldByGlobal", IsHeldByGlobal);
-    Field("needsConstantSpace", NeedsConstantSpace);
+    Form.fields(Field);
+    OnDevice.fields(Field);
+    Hazards.fields(Field);
   }
 };
 

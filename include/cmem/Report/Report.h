@@ -1,4 +1,4 @@
-//===- Report.h - What a run has to show ------------------------*- C++ -*-===//
+//===- Report.h - The result of a run, and its formats ----------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,10 +7,10 @@
 #ifndef CMEM_REPORT_REPORT_H
 #define CMEM_REPORT_REPORT_H
 
+#include "cmem/Bank/Bank.h"
 #include "cmem/Checks/Options.h"
 #include "cmem/Model/Finding.h"
 #include "cmem/Report/SourceText.h"
-#include <set>
 
 namespace cmem {
 
@@ -32,26 +32,40 @@ struct Comparison {
   /// Its entries that no longer occur, in words.
   std::vector<std::string> Fixed;
   std::vector<BankChange> Banks;
-  /// The incomplete units that it records.
-  std::set<unsigned> Excused;
+};
+
+struct ReportedGap : Gap {
+  /// The unit that it makes unsound.
+  std::optional<unsigned> Unit;
+  /// The baseline records it, with the same cause.
+  bool IsKnown = false;
+  /// It makes the exit status 2.
+  bool Fails = false;
 };
 
 struct Report {
+  explicit Report(const Codebase &Code) : Code(Code), Laid(layOutBanks(Code)) {}
+  Report(const Report &) = delete;
+
   const Codebase &Code;
-  const Banks &Laid;
-  SourceText &Text;
+  Banks Laid;
+  mutable SourceText Text;
   Detail Verbosity = Detail::Normal;
 
   /// By unit.
   std::vector<CheckOptions> Options;
   std::vector<bool> ShowsUnit;
-  /// Whether what a unit has at a place lies in the paths that the user named.
-  std::function<bool(const Location &, unsigned)> ShowsPlace;
+  /// The paths that the user named, if any.
+  std::vector<std::string> Focus;
 
   std::vector<Finding> Findings;
   /// By NOLINT or a filter.
   size_t Suppressed = 0;
+  /// By kind. Those of one unit are together, a failing one first.
+  std::vector<ReportedGap> Gaps;
   std::optional<Comparison> Baseline;
+  /// For the user, but no part of any format.
+  std::vector<std::string> Warnings;
 
   uint64_t limitOf(const Bank &B) const {
     return Options[B.Units.front()].Limit;
@@ -60,14 +74,24 @@ struct Report {
     return llvm::all_of(B.Units,
                         [&](unsigned Unit) { return ShowsUnit[Unit]; });
   }
-  bool isExcused(unsigned Unit) const {
-    return Baseline && Baseline->Excused.count(Unit);
+  bool isInFocus(StringRef File) const;
+  /// Whether what a unit has at a place lies in the paths that the user named.
+  bool shows(const Location &Where, unsigned Unit) const {
+    return isInFocus(Where.File) || isInFocus(Code.Units[Unit].File);
   }
-  std::vector<unsigned> incompleteUnits() const;
 };
 
-/// A sentence on why \p Unit is incomplete.
-std::string describeGap(const UnitSummary &Unit);
+/// The gaps, with only the first of each unsound unit.
+std::vector<const ReportedGap *> leadingGaps(const Report &R);
+
+/// One whole sentence: "Not seen: ...".
+std::string describeGap(const ReportedGap &G, const Report &R);
+
+/// "solver +4,096 bytes, 3,328 free (stencil +4,096)".
+std::string describeChange(const BankChange &Change, const Report &R);
+
+/// The source line of \p F without white space, which survives a move.
+std::string codeOf(const Finding &F, const Report &R);
 
 struct Format {
   StringRef Name;

@@ -24,8 +24,9 @@ public:
   unsigned extent(const Location &Where);
   /// In code points, from 1.
   unsigned characterColumn(const Location &Where);
-  /// In the file as it is stored, with any byte-order mark.
-  size_t fileOffset(const Location &Where);
+  /// The operand that starts at \p Where, with its subscripts, members and
+  /// arguments. It has no white space or comment, however it is wrapped.
+  std::string expression(const Location &Where);
 
   bool hasNoLint(const Location &Where, StringRef Check);
   /// Unmatched NOLINTBEGIN and NOLINTEND comments that hasNoLint has met.

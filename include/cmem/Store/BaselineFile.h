@@ -7,19 +7,25 @@
 #ifndef CMEM_STORE_BASELINEFILE_H
 #define CMEM_STORE_BASELINEFILE_H
 
-#include "cmem/Report/Report.h"
+#include "cmem/Model/Finding.h"
+#include "cmem/Model/Unit.h"
 
 namespace cmem {
 
 /// Paths are relative to the directory of the file.
 struct BaselineFile {
-  struct Entry {
+  struct KnownFinding {
     std::string File, Check, Symbol, Function, Code;
     Severity Level = Severity::Warning;
     unsigned Ways = 0;
+    /// The rest is absent from what 0.1.0 wrote, which hides any extent.
+    std::string Expression;
+    unsigned Units = 0;
+    std::vector<KernelShare> Kernels;
 
     auto key() const {
-      return std::tie(File, Check, Symbol, Function, Code, Level, Ways);
+      return std::tie(File, Check, Symbol, Function, Code, Level, Ways,
+                      Expression, Units);
     }
     template <class Visitor> void fields(Visitor &&Field) {
       Field("file", File);
@@ -29,6 +35,9 @@ struct BaselineFile {
       Field("code", Code);
       Field("severity", Level);
       Field("ways", Ways);
+      Field("expression", Expression);
+      Field("units", Units);
+      Field("kernels", Kernels);
     }
   };
 
@@ -45,28 +54,46 @@ struct BaselineFile {
     }
   };
 
-  struct Gap {
+  struct IncompleteUnit {
     std::string File;
     Status State = Status::Partial;
     /// Of the file, by which it is known after a rename.
     std::string Digest;
+    /// The subjects of its gaps. Absent from what 0.1.0 wrote.
+    std::vector<std::string> Causes;
 
-    auto key() const { return std::tie(File, State); }
+    auto key() const { return std::tie(File, State, Causes); }
     template <class Visitor> void fields(Visitor &&Field) {
       Field("file", File);
       Field("status", State);
       Field("digest", Digest);
+      Field("causes", Causes);
     }
   };
 
-  std::vector<Entry> Findings;
+  /// Any other gap. Its kind is text, so that a later version's can be read.
+  struct KnownGap {
+    std::string Kind, File, Cause;
+
+    auto key() const { return std::tie(File, Kind, Cause); }
+
+    template <class Visitor> void fields(Visitor &&Field) {
+      Field("kind", Kind);
+      Field("file", File);
+      Field("cause", Cause);
+    }
+  };
+
+  std::vector<KnownFinding> Findings;
   std::vector<Size> Sizes;
-  std::vector<Gap> Incomplete;
+  std::vector<IncompleteUnit> Incomplete;
+  std::vector<KnownGap> Gaps;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("findings", Findings);
     Field("sizes", Sizes);
     Field("incomplete", Incomplete);
+    Field("gaps", Gaps);
   }
 
   static Expected<BaselineFile> read(StringRef Path);

@@ -27,8 +27,8 @@ public:
   /// Removes what is old, and the least recently used beyond \p MaxBytes.
   void prune(uint64_t MaxBytes) const;
 
-  /// Whether the files in a Session's manifest are as they were.
-  bool isCurrent(StringRef Manifest);
+  /// Whether the files in a Manifest's text are as they were.
+  bool isCurrent(StringRef Lines);
 
 private:
   std::string pathOf(StringRef Key) const;

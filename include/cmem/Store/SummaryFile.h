@@ -22,7 +22,11 @@ struct SummaryFile {
   BuildDescription Build;
   std::vector<std::string> Focus;
   std::vector<UnitRecord> Units;
-  std::vector<UnitSummary> HostFiles;
+  std::vector<HostFileSummary> HostFiles;
+  /// Libraries' headers, and headers that were sought and absent.
+  std::vector<SourceFile> Inputs;
+  /// The database, options files and link scripts; see stampBuildFile.
+  std::vector<SourceFile> BuildFiles;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("root", Root);
@@ -34,18 +38,25 @@ struct SummaryFile {
     Field("focus", Focus);
     Field("units", Units);
     Field("hostFiles", HostFiles);
+    Field("inputs", Inputs);
+    Field("buildFiles", BuildFiles);
   }
 };
 
+/// A digest that is the same wherever the checkout \p Root is.
+SourceFile stampBuildFile(StringRef Path, StringRef Root);
+
 Error writeSummary(const SummaryFile &Summary, StringRef Path);
 
-/// Joins the summaries in \p Paths, which are files or directories. Fails if
-/// one is damaged or stale, or a shard is missing.
-Expected<SummaryFile> mergeSummaries(ArrayRef<std::string> Paths);
+/// Reads any version, and moves its paths to this checkout.
+Expected<SummaryFile> readSummary(StringRef Path);
 
-/// Puts the units of \p Merged in the order of \p Of, and gives them its links.
-/// Fails if a unit has no summary.
-Error matchToProject(SummaryFile &Merged, const Project &Of);
+/// Joins the summaries in \p Paths, which are files or directories, and adds
+/// the files to \p Read. With \p Of, the units are in its order and have its
+/// links. Fails if one is damaged, stale or missing.
+Expected<SummaryFile> mergeSummaries(ArrayRef<std::string> Paths,
+                                     const Project *Of,
+                                     std::vector<std::string> &Read);
 
 } // namespace cmem
 

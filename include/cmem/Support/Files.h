@@ -1,4 +1,4 @@
-//===- Files.h - Paths, reading and writing ---------------------*- C++ -*-===//
+//===- Files.h - Paths, and reading -----------------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -29,8 +29,8 @@ std::string displayPath(StringRef Path);
 
 Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef Path);
 
-/// Replaces the file in one step, so that no reader sees a part of it.
-Error writeFile(StringRef Path, StringRef Contents);
+/// \p Text with \p Root left out, so that it is the same in any checkout.
+std::string withoutRoot(StringRef Text, StringRef Root);
 
 /// Columns on the first line do not count the mark.
 StringRef withoutByteOrderMark(StringRef Text);

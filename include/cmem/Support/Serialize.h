@@ -1,4 +1,4 @@
-//===- Serialize.h - Plain values to and from JSON ------------------------===//
+//===- Serialize.h - Plain values to and from JSON --------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -33,6 +33,7 @@ inline llvm::json::Value jsonText(StringRef Text) { return validText(Text); }
 Expected<llvm::json::Value> parseJson(StringRef Text, StringRef Name);
 
 template <class T> StringRef enumName(T Value) {
+  assert(static_cast<size_t>(Value) < enumNames(Value).size());
   return enumNames(Value)[static_cast<size_t>(Value)];
 }
 

@@ -41,7 +41,9 @@ namespace {
 
 class Climber {
 public:
-  Climber(const Expr *Mention, Handle Held, const ASTContext &AST) : AST(AST) {
+  Climber(const Expr *Mention, Handle Held, const UseGraph &Graph,
+          const ASTContext &AST)
+      : Graph(Graph), AST(AST) {
     F.Held = Held;
     F.Last = Mention;
   }
@@ -71,6 +73,7 @@ private:
   bool stepBinary(const BinaryOperator &Op);
   bool stepCall(const CallExpr &Call);
 
+  const UseGraph &Graph;
   const ASTContext &AST;
 };
 
@@ -111,8 +114,13 @@ bool Climber::stepCast(const CastExpr &Cast) {
     return true;
   case CK_NoOp:
   case CK_BitCast:
-  case CK_LValueBitCast:
+  case CK_LValueBitCast: {
+    QualType To = Cast.getType();
+    if (F.Held.What == Handle::Pointer)
+      To = To->getPointeeType();
+    F.Held.IsConstView = !To.isNull() && To.isConstant(AST);
     return true;
+  }
   case CK_ToVoid:
   case CK_PointerToBoolean:
     return end(AccessPath::Ignored);
@@ -127,8 +135,20 @@ bool Climber::stepBinary(const BinaryOperator &Op) {
     return IsLeft ? write() : end(AccessPath::Escape);
   if (Op.isCommaOp() && !IsLeft)
     return true;
+  if (Op.isPtrMemOp() && IsLeft) {
+    if (Op.getOpcode() == BO_PtrMemI &&
+        !convert(Handle::Pointer, Handle::Object))
+      return false;
+    move(std::nullopt);
+    return !Op.getRHS()->getType()->isMemberFunctionPointerType() ||
+           end(AccessPath::Escape);
+  }
+  // Only an operation that is known to drop the handle may be ignored.
   if (!Op.isAdditiveOp() || !Op.getType()->isPointerType())
-    return end(AccessPath::Ignored);
+    return end(Op.isCommaOp() || Op.isComparisonOp() || Op.isLogicalOp() ||
+                       (Op.isAdditiveOp() && !Op.isTypeDependent())
+                   ? AccessPath::Ignored
+                   : AccessPath::Escape);
   moveBy(IsLeft ? Op.getRHS() : Op.getLHS(), Op.getOpcode() == BO_Sub ? -1 : 1);
   return true;
 }
@@ -196,14 +216,20 @@ bool Climber::step(const Stmt *Parent) {
     for (const Decl *D : Declare->decls())
       if (const auto *V = dyn_cast<VarDecl>(D); V && V->getInit() == F.Last)
         F.Receiver = V;
-  return end(F.Receiver                           ? AccessPath::Bound
-             : isa<CompoundStmt, ForStmt>(Parent) ? AccessPath::Ignored
-                                                  : AccessPath::Escape);
+  // The last statement of `({ ... })` is its value.
+  const auto *Block = dyn_cast<CompoundStmt>(Parent);
+  bool IsDropped =
+      isa<ForStmt>(Parent) ||
+      (Block && !(Block->body_back() == F.Last &&
+                  isa_and_nonnull<StmtExpr>(Graph.parentOf(Block))));
+  return end(F.Receiver  ? AccessPath::Bound
+             : IsDropped ? AccessPath::Ignored
+                         : AccessPath::Escape);
 }
 
 AccessPath accessPathOf(const Expr *Mention, Handle Held, const UseGraph &Graph,
                         const ASTContext &AST) {
-  Climber C(Mention, Held, AST);
+  Climber C(Mention, Held, Graph, AST);
   while (C.step(Graph.parentOf(C.F.Last)))
     C.F.Last = cast<Expr>(C.F.User);
   return C.F;

@@ -20,6 +20,8 @@ struct Handle {
   /// Once the offset is unknown: the array that it stays within.
   int64_t ArrayOffset = 0;
   std::optional<uint64_t> ArrayBytes;
+  /// It was converted to const before anything could see that it was not.
+  bool IsConstView = false;
 };
 
 struct AccessPath {

@@ -16,6 +16,7 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Basic/DiagnosticSema.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace clang;
 
@@ -79,16 +80,22 @@ private:
 class CompletenessCheck {
 public:
   explicit CompletenessCheck(ParsedUnit &Unit) : Unit(Unit) {}
-  std::optional<std::string> run();
+  std::vector<Gap> run();
 
 private:
   using Problem = SourceWatch::Problem;
 
   void findWhatMatters();
-  const Problem *errorIn(const ValueDecl *D) const;
-  std::string blame(const Problem *Cause, const Twine &Loss);
+  const Problem *nearest(SourceLocation Loc) const;
+  SmallVector<const Problem *, 1> errorsIn(const ValueDecl *D) const;
+  void blame(const Problem *Cause, const Twine &Loss);
+  void checkTypes();
+  void checkDeviceCode();
+  void checkTokens();
 
   ParsedUnit &Unit;
+  std::vector<Gap> Gaps;
+  llvm::StringSet<> Blamed;
   std::vector<const Problem *> Errors;
   /// Functions that lead to a constant or a kernel.
   DeclSet Leading;
@@ -151,82 +158,126 @@ void CompletenessCheck::findWhatMatters() {
   Names.insert(&Unit.AST.Idents.get("constant"));
 }
 
+/// The error on \p Loc's line, or else the last before it, or else the first.
 const SourceWatch::Problem *
-CompletenessCheck::errorIn(const ValueDecl *D) const {
-  const Decl *Defined = Unit.Graph[D].D;
-  const SourceManager &Sources = Unit.Where.sources();
+CompletenessCheck::nearest(SourceLocation Loc) const {
+  const Problem *Cause = Errors.front();
+  Location Lost = Unit.Where.locate(Loc);
+  unsigned Best = 0;
   for (const Problem *E : Errors)
-    if (Defined && E->Loc.isValid() && Defined->getSourceRange().isValid() &&
-        Sources.isPointWithin(E->Loc, Defined->getBeginLoc(),
-                              Defined->getEndLoc()))
-      return E;
-  return Unit.Graph[D].HasErrors ? Errors.front() : nullptr;
+    if (Location At = Unit.Where.locate(E->Loc);
+        At.File == Lost.File && At.Line <= Lost.Line && At.Line > Best)
+      std::tie(Cause, Best) = std::pair(E, At.Line);
+  return Cause;
 }
 
-std::string CompletenessCheck::blame(const Problem *Cause, const Twine &Loss) {
-  return describeProblem(Unit.Where.locate(Cause->Loc),
-                         Cause->Message + "; this " + Loss);
+SmallVector<const SourceWatch::Problem *, 1>
+CompletenessCheck::errorsIn(const ValueDecl *D) const {
+  const Definition &Code = Unit.Graph[D];
+  auto Inside = llvm::filter_to_vector<1>(Errors, [&](const Problem *E) {
+    return Code.D && Unit.Where.isWithin(E->Loc, Code.D->getSourceRange());
+  });
+  if (!Inside.empty() || !Code.HasErrors)
+    return Inside;
+  // Clang is silent about the uses of a declaration that it has refused.
+  for (const Expr *Mention : Code.Mentions)
+    if (namedBy(Mention)->isInvalidDecl())
+      return {nearest(namedBy(Mention)->getLocation())};
+  return {nearest(D->getLocation())};
 }
 
-std::optional<std::string> CompletenessCheck::run() {
-  for (const Problem &E : Unit.Watch.Errors)
-    if (!leavesAstWhole(E.ID))
-      Errors.push_back(&E);
-  if (Errors.empty())
-    return std::nullopt;
-  if (Unit.AST.getDiagnostics().hasFatalErrorOccurred())
-    return blame(Errors.back(), "stopped the parse");
-  findWhatMatters();
-  if (HasNamelessReader)
-    return blame(Errors.front(),
-                 "may hide a call of a functor that reads a constant");
+void CompletenessCheck::blame(const Problem *Cause, const Twine &Loss) {
+  Gap Found =
+      gapAt(Gap::Partial, Unit.Where.locate(Cause->Loc), Cause->Message);
+  Found.Message += ("; this " + Loss).str();
+  if (Blamed.insert(Found.Subject).second)
+    Gaps.push_back(std::move(Found));
+}
 
+void CompletenessCheck::checkTypes() {
+  for (const ValueDecl *D : Unit.Constants)
+    for (const Problem *E : findErrorsInType(Unit, cast<VarDecl>(D), Errors))
+      blame(E, "may change the size of " + quote(Unit.nameOf(D)));
+  // A library's declarations are not searched for lost tokens.
+  for (SourceLocation Loc : Unit.LibraryQualifiers)
+    for (const Problem *E : Errors)
+      if (Unit.Where.isWithin(E->Loc, Unit.Where.statementAround({Loc, Loc})))
+        blame(E, "may hide a __constant__ variable");
+}
+
+void CompletenessCheck::checkDeviceCode() {
   for (const ValueDecl *Root : Leading)
     if (isOnDevice(Root))
       for (const ValueDecl *D : Unit.Graph.deviceClosure(Root))
-        if (const Problem *E = errorIn(D))
-          return blame(E, "hides a part of " + quote(Unit.nameOf(Root)));
+        for (const Problem *E : errorsIn(D))
+          blame(E, "hides a part of " + quote(Unit.nameOf(Root)));
   // Under -rdc, any device function may compute an index for another unit.
   for (const ValueDecl *D : Unit.Graph.definitions())
-    if (const Problem *E =
-            Unit.Mode.Relocatable && isOnDevice(D) ? errorIn(D) : nullptr)
-      return blame(E, "hides a part of " + quote(Unit.nameOf(D)));
+    if (Unit.Mode.Relocatable && isOnDevice(D))
+      for (const Problem *E : errorsIn(D))
+        blame(E, "hides a part of " + quote(Unit.nameOf(D)));
+}
 
+void CompletenessCheck::checkTokens() {
   Survivors Sound(Unit.Where);
   Sound.TraverseDecl(Unit.AST.getTranslationUnitDecl());
-  const SourceManager &Sources = Unit.Where.sources();
   // A template's pattern is sound though an instantiation of it is not.
-  SmallVector<SourceRange> Broken;
+  SmallVector<std::pair<SourceRange, const Problem *>> Broken;
   for (const ValueDecl *D : Unit.Graph.patterns())
-    if (errorIn(D))
-      Broken.push_back(Unit.Graph[D].D->getSourceRange());
+    for (const Problem *E : errorsIn(D))
+      Broken.emplace_back(Unit.Graph[D].D->getSourceRange(), E);
+
   bool IsSkipped = false;
   for (const SourceWatch::Name &Token : Unit.Watch.Names) {
     IsSkipped = Sound.OpensSkippedBody.lookup_or(Token.Loc, IsSkipped);
     if (IsSkipped || !Names.contains(Token.Identifier) ||
         !Unit.Where.isUsers(Token.Loc))
       continue;
-    if (Sound.Found.contains(Token.Loc) &&
-        llvm::none_of(Broken, [&](SourceRange R) {
-          return Sources.isPointWithin(Token.Loc, R.getBegin(), R.getEnd());
-        }))
-      continue;
-    // The error on the token's line, or else the last before it.
-    const Problem *Cause = Errors.front();
-    Location Lost = Unit.Where.locate(Token.Loc);
-    for (const Problem *E : Errors)
-      if (Location At = Unit.Where.locate(E->Loc);
-          At.File == Lost.File && At.Line <= Lost.Line)
-        Cause = E;
+    SmallVector<const Problem *> Causes;
+    for (auto [Range, E] : Broken)
+      if (Unit.Where.isWithin(Token.Loc, Range))
+        Causes.push_back(E);
+    if (Causes.empty() && !Sound.Found.contains(Token.Loc)) {
+      SourceRange Statement =
+          Unit.Where.statementAround({Token.Loc, Token.Loc});
+      Causes = llvm::filter_to_vector<6>(Errors, [&](const Problem *E) {
+        return Unit.Where.isWithin(E->Loc, Statement);
+      });
+      if (Causes.empty())
+        Causes = {nearest(Token.Loc)};
+    }
     StringRef Name = Token.Identifier->getName();
-    return blame(Cause, (Name == "constant" ? "hides a __constant__ variable"
-                                            : "hides a use of " + quote(Name)) +
-                            " on line " + Twine(Lost.Line));
+    for (const Problem *Cause : Causes)
+      blame(Cause, (Name == "constant" ? "hides a __constant__ variable"
+                                       : "hides a use of " + quote(Name)) +
+                       " on line " + Twine(Unit.Where.locate(Token.Loc).Line));
   }
-  return std::nullopt;
 }
 
-std::optional<std::string> findHarmfulError(ParsedUnit &Unit) {
+std::vector<Gap> CompletenessCheck::run() {
+  for (const Problem &E : Unit.Watch.Errors)
+    if (!leavesAstWhole(E.ID))
+      Errors.push_back(&E);
+  if (Errors.empty())
+    return {};
+  if (Unit.AST.getDiagnostics().hasFatalErrorOccurred()) {
+    blame(Errors.back(), "stopped the parse");
+    return Gaps;
+  }
+
+  findWhatMatters();
+  // To a host compiler, a constant's declaration gives no size.
+  if (!Unit.Mode.HostOnly)
+    checkTypes();
+  checkDeviceCode();
+  checkTokens();
+  if (HasNamelessReader)
+    for (const Problem *E : Errors)
+      blame(E, "may hide a call of a functor that reads a constant");
+  return Gaps;
+}
+
+std::vector<Gap> findHarmfulErrors(ParsedUnit &Unit) {
   return CompletenessCheck(Unit).run();
 }
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Frontend/ParsedUnit.h"
+#include "cmem/Model/Record.h"
 #include "clang/AST/Attr.h"
 #include "llvm/ADT/MapVector.h"
 #include <map>
@@ -40,7 +41,7 @@ static uint64_t bytesCovered(std::vector<const DeviceAccess *> Accesses) {
 static std::string spelledName(const ValueDecl *F) {
   if (isa<CXXConstructorDecl, CXXDestructorDecl>(F))
     F = nullptr;
-  return F && F->getIdentifier() ? F->getName().str() : "__device__";
+  return F && F->getIdentifier() ? F->getName().str() : UnnamedFunction.str();
 }
 
 EntryPoints findEntryPoints(ParsedUnit &Unit, bool Parameters) {
@@ -77,19 +78,21 @@ EntryPoints findEntryPoints(ParsedUnit &Unit, bool Parameters) {
         Indexes |= !Access.IsFixed;
       }
       if (Relocatable && isa<FunctionDecl>(D) && !Unit.Graph[D].D &&
-          !D->isImplicit() && Unit.Where.isUsers(D->getLocation())) {
+          !D->isImplicit() &&
+          Unit.originOf(D->getLocation()) != Origin::Toolkit &&
+          !cast<FunctionDecl>(D)->getBuiltinID()) {
         Entry.Calls.push_back(Unit.symbolOf(D));
         Wanted.insert(spelledName(D));
       }
     }
     for (auto &[D, Accesses] : Reached) {
       const auto *V = cast<VarDecl>(D);
-      bool IsFolded =
-          V->getType().isConstant(Unit.AST) && V->getAnyInitializer() &&
-          llvm::all_of(Accesses, [](auto *A) { return A->IsFixed; });
+      bool IsFixed = llvm::all_of(Accesses, [](auto *A) { return A->IsFixed; });
+      bool IsFolded = V->getType().isConstant(Unit.AST) &&
+                      V->getAnyInitializer() && IsFixed;
       Entry.Uses.push_back({Unit.symbolOf(D), bytesCovered(Accesses),
-                            Unit.Where.locate(Accesses.front()->Loc),
-                            IsFolded});
+                            Unit.Where.locate(Accesses.front()->Loc), IsFolded,
+                            IsFixed});
     }
     // With no table of its own, a function can still compute another's index.
     Entry.IsSliced = Indexes || !Entry.Calls.empty() || !Entry.IsKernel;

@@ -35,9 +35,9 @@ static std::string compilationDirectory(const ParsedUnit &Unit) {
 }
 
 /// Emits \p Code and nothing else, so that errors elsewhere do no harm.
-static Expected<std::unique_ptr<llvm::Module>>
+static std::unique_ptr<llvm::Module>
 generate(ParsedUnit &Unit, const DeclSet &Roots, const DeclSet &Code,
-         llvm::LLVMContext &Context) {
+         llvm::LLVMContext &Context, std::vector<Gap> &Gaps) {
   CodeGenOptions Options;
   Options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
   Options.DebugColumnInfo = Options.DisableO0ImplyOptNone = true;
@@ -91,10 +91,11 @@ generate(ParsedUnit &Unit, const DeclSet &Roots, const DeclSet &Code,
     Named.emplace_back(Generator->GetMangledName(Global), D);
   }
   Generator->HandleTranslationUnit(Unit.AST);
+  for (const auto &[Loc, Message] :
+       llvm::make_range(Messages.err_begin(), Messages.err_end()))
+    addGap(Gaps, gapAt(Gap::Partial, Unit.Where.locate(Loc), Message));
   if (Messages.getNumErrors())
-    return makeError(
-        describeProblem(Unit.Where.locate(Messages.err_begin()->first),
-                        Messages.err_begin()->second));
+    return nullptr;
 
   std::unique_ptr<llvm::Module> M = Generator->ReleaseModule();
   for (const auto &[Name, D] : Named) {
@@ -147,7 +148,7 @@ static void restoreDialect(llvm::CallInst &Call) {
 static void describeLocations(ParsedUnit &Unit, const DeclSet &Code,
                               const llvm::Module &M, Slice &Result) {
   llvm::StringSet<> UserFiles;
-  for (FileID File : llvm::make_first_range(Unit.Watch.Skipped))
+  for (FileID File : Unit.Watch.UserFiles)
     UserFiles.insert(Unit.Where.pathOf(File));
   std::string Directory = compilationDirectory(Unit);
   // Debug locations follow #line.
@@ -194,8 +195,8 @@ static void describeLocations(ParsedUnit &Unit, const DeclSet &Code,
   }
 }
 
-Expected<Slice> lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots,
-                             bool Parameters) {
+Slice lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots, bool Parameters,
+                   std::vector<Gap> &Gaps) {
   DeclSet Code;
   for (const ValueDecl *Root : Roots)
     if (!Code.contains(Root))
@@ -203,17 +204,17 @@ Expected<Slice> lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots,
   llvm::LLVMContext Context;
   // A parameter is known by its name.
   Context.setDiscardValueNames(!Parameters);
-  auto M = generate(Unit, Roots, Code, Context);
+  auto M = generate(Unit, Roots, Code, Context, Gaps);
   if (!M)
-    return M.takeError();
-  for (llvm::Function &F : **M)
+    return {};
+  for (llvm::Function &F : *M)
     for (llvm::Instruction &I : instructions(F))
       if (auto *Call = dyn_cast<llvm::CallInst>(&I))
         restoreDialect(*Call);
-  sliceModule(**M, {Parameters, Unit.Mode.Relocatable});
+  sliceModule(*M, {Parameters, Unit.Mode.Relocatable});
   Slice Result;
-  describeLocations(Unit, Code, **M, Result);
-  Result.Bitcode = encodeBitcode(**M);
+  describeLocations(Unit, Code, *M, Result);
+  Result.Bitcode = encodeBitcode(*M);
   return Result;
 }
 

@@ -48,17 +48,25 @@ const ValueDecl *namedBy(const Expr *Mention) {
                           : cast<DeclRefExpr>(Mention)->getDecl());
 }
 
-UseGraph::UseGraph(ASTContext &AST, Places &Where) : AST(AST), Where(Where) {
+UseGraph::UseGraph(ASTContext &AST, Places &Where,
+                   ArrayRef<SourceLocation> Qualifiers)
+    : AST(AST), Where(Where), Qualifiers(Qualifiers) {
   // What was precompiled is the toolkit's prelude, which defines no constant.
   for (const Decl *D : AST.getTranslationUnitDecl()->noload_decls())
     if (!D->isFromASTFile())
       walk(D);
 }
 
+bool UseGraph::holdsQualifier(const Decl *D) const {
+  return llvm::any_of(Qualifiers, [&](SourceLocation Loc) {
+    return Where.isWithin(Loc, D->getSourceRange());
+  });
+}
+
 void UseGraph::walkFunction(const FunctionDecl *F) {
   if (!F->doesThisDeclarationHaveABody() || F->isInvalidDecl())
     return;
-  bool IsUsers = Where.isUsers(F->getLocation());
+  bool IsUsers = Where.isUsers(F->getLocation()) || holdsQualifier(F);
   if (F->isDependentContext()) {
     if (!IsUsers)
       return;
@@ -77,8 +85,8 @@ void UseGraph::walkVariable(const VarDecl *V) {
   if (V->isTemplated() || V->isInvalidDecl() || !V->hasGlobalStorage())
     return;
   Variables.insert(canonical(V));
-  if (!V->hasInit() ||
-      !(Where.isUsers(V->getLocation()) || V->hasAttr<CUDAConstantAttr>()))
+  if (!V->hasInit() || !(Where.isUsers(V->getLocation()) || holdsQualifier(V) ||
+                         V->hasAttr<CUDAConstantAttr>()))
     return;
   // A function runs the initialiser of its static.
   if (!V->isStaticLocal())
@@ -93,6 +101,8 @@ void UseGraph::walk(const Decl *D) {
   bool IsUsers = Where.isUsers(D->getLocation());
   if (isa<NamespaceDecl>(D) || (IsUsers && isa<TemplateDecl>(D)))
     Landmarks.push_back(D);
+  // A member may be defined far from its class, so no class can be passed over.
+  IsUsers |= !Qualifiers.empty() && !D->isFromASTFile();
   if (const auto *F = dyn_cast<FunctionDecl>(D)) {
     walkFunction(F);
   } else if (const auto *V = dyn_cast<VarDecl>(D)) {
@@ -199,6 +209,10 @@ void UseGraph::collect(const Stmt *S, const Stmt *Parent, bool IsEvaluated,
         Into.Assignments.emplace_back(V, V->getInit());
       if (V)
         useDestructorOf(V->getType(), Into);
+      if (const auto *Parts = dyn_cast<DecompositionDecl>(D))
+        for (const BindingDecl *Part : Parts->bindings())
+          if (const VarDecl *Holder = Part->getHoldingVar())
+            collect(Holder->getInit(), S, IsEvaluated, Into);
     }
   }
   IsEvaluated &= !isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(S);

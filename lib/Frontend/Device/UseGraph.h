@@ -51,7 +51,9 @@ using DeclSet = llvm::SetVector<const clang::ValueDecl *>;
 /// The user's definitions are found at once; a library's are read on demand.
 class UseGraph {
 public:
-  UseGraph(clang::ASTContext &AST, Places &Where);
+  /// A library's function that holds one of \p Qualifiers counts as the user's.
+  UseGraph(clang::ASTContext &AST, Places &Where,
+           ArrayRef<clang::SourceLocation> Qualifiers);
 
   const Definition &operator[](const clang::ValueDecl *D);
 
@@ -82,6 +84,7 @@ public:
   bool isCallee(const clang::Expr *Mention) const;
 
 private:
+  bool holdsQualifier(const clang::Decl *D) const;
   void walk(const clang::Decl *D);
   void walkFunction(const clang::FunctionDecl *F);
   void walkVariable(const clang::VarDecl *V);
@@ -92,6 +95,7 @@ private:
 
   clang::ASTContext &AST;
   Places &Where;
+  ArrayRef<clang::SourceLocation> Qualifiers;
   DeclSet Definitions, Patterns, Variables;
   std::vector<const clang::Decl *> Landmarks;
   std::optional<DeclSet> IndirectTargets;

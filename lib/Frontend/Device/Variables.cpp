@@ -21,6 +21,10 @@ struct Usage {
   /// By a function that is compiled without knowing its arguments.
   bool IsIndexedByExport = false;
   bool IsNamedOnHost = false, IsEvaluated = false;
+  /// Device code does more than load from it.
+  bool IsAddressed = false;
+  /// Some load is more aligned than the variable.
+  bool HasWideLoad = false;
 };
 
 class VariableDescriber {
@@ -30,11 +34,11 @@ public:
 
 private:
   Variable describe(const VarDecl *First);
-  Declaration describeDeclaration(const VarDecl *V);
   uint64_t alignmentOf(const VarDecl *V);
   void noteUses(const ValueDecl *D);
   void noteSpaceTests(const Definition &Code);
   void noteReachedUses();
+  void raiseAlignment(const DeviceAccess &Access);
   Presence presenceWithNvcc(const VarDecl *V, const Variable &Var);
   Presence presenceWithClang(const VarDecl *V, const Variable &Var);
 
@@ -59,31 +63,6 @@ uint64_t VariableDescriber::alignmentOf(const VarDecl *V) {
   if (!Declared || (IsNvcc && isa<VarTemplateSpecializationDecl>(V)))
     return Natural;
   return V->getType()->isArrayType() ? Declared : std::max(Declared, Natural);
-}
-
-Declaration VariableDescriber::describeDeclaration(const VarDecl *V) {
-  if (const VarDecl *Pattern = V->getTemplateInstantiationPattern())
-    V = Pattern;
-  const SourceManager &Sources = AST.getSourceManager();
-  Declaration Result;
-  Result.Name = Unit.Where.locate(V->getLocation());
-  Result.Start = Unit.Where.locate(V->getInnerLocStart());
-  auto IsWritten = [](const Attr *A) {
-    return !A->isImplicit() && !A->isInherited();
-  };
-  Result.SaysDevice =
-      llvm::any_of(V->specific_attrs<CUDADeviceAttr>(), IsWritten);
-  for (const Attr *A : V->specific_attrs<CUDAConstantAttr>()) {
-    SourceLocation Written = Sources.getExpansionLoc(A->getLocation());
-    if (IsWritten(A) && V->getLocation().isFileID() &&
-        Unit.Where.isUsers(Written) &&
-        StringRef(Sources.getCharacterData(Written), strlen("__constant__")) ==
-            "__constant__")
-      Result.Keyword = Unit.Where.locate(Written);
-  }
-  if (!Result.Keyword.File.empty())
-    Result.Start = std::min(Result.Start, Result.Keyword);
-  return Result;
 }
 
 /// Whether \p Init gives any byte a value.
@@ -112,31 +91,30 @@ static bool isAllZero(const Expr *Init, const ASTContext &AST) {
 Variable VariableDescriber::describe(const VarDecl *First) {
   const VarDecl *V = First->getDefinition();
   Variable Result;
-  Result.IsDefinition = V || isa<VarTemplateSpecializationDecl>(First);
+  Result.Form.IsDefinition = V || isa<VarTemplateSpecializationDecl>(First);
   Result.Where = Unit.Where.locate((V ? V : First)->getLocation());
   V = V ? V : First->getMostRecentDecl();
   Result.Name = Unit.nameOf(V);
   Result.Identifier = V->getName();
   Result.Symbol = Unit.symbolOf(V);
-  for (const VarDecl *Each : V->redecls())
-    Result.Declarations.push_back(describeDeclaration(Each));
+  Result.Declarations = describeDeclarations(Unit, V);
   Result.Bytes = sizeOf(V->getType(), AST);
   Result.Alignment = alignmentOf(V);
   Result.Link = Unit.linkageOf(V);
 
   QualType Element = V->getType();
-  for (; Element->isArrayType(); ++Result.Dimensions)
+  for (; Element->isArrayType(); ++Result.Form.Dimensions)
     Element = AST.getAsArrayType(Element)->getElementType();
-  Result.ElementType =
+  Result.Form.ElementType =
       Element.getUnqualifiedType().getAsString(AST.getPrintingPolicy());
-  Result.HoldsPointers = Element->isPointerType();
-  Result.IsConst = Element.isConstQualified();
+  Result.Form.HoldsPointers = Element->isPointerType();
+  Result.Form.IsConst = Element.isConstQualified();
   const Expr *Init = V->getAnyInitializer();
-  Result.IsInitialized = initializes(Init);
-  Result.IsAllZero = !Result.IsInitialized || isAllZero(Init, AST);
-  Result.IsExternC = V->isExternC();
-  Result.IsFunctionStatic = V->isStaticLocal();
-  Result.IsInSystemHeader = !Unit.Where.isUsers(V->getLocation());
+  Result.Form.IsInitialized = initializes(Init);
+  Result.Form.IsAllZero = !Result.Form.IsInitialized || isAllZero(Init, AST);
+  Result.Form.IsExternC = V->isExternC();
+  Result.Form.IsFunctionStatic = V->isStaticLocal();
+  Result.From = Unit.originOf(V->getLocation());
   for (const Use &U : Unit.Graph[V].Uses)
     if (U.IsEvaluated && Unit.isConstant(U.Target) &&
         accessPathOf(U.Mention, {}, Unit.Graph, AST).What != AccessPath::Load)
@@ -157,10 +135,10 @@ void VariableDescriber::noteSpaceTests(const Definition &Code) {
     for (Variable &V : llvm::make_second_range(Described))
       if (StringRef(Text).contains(".const") &&
           StringRef(Text).contains(V.Identifier))
-        V.IsNamedOnDevice = V.NeedsConstantSpace = true;
+        V.OnDevice.IsNamed = V.Hazards.NeedsConstantSpace = true;
   }
-  for (Variable &V : llvm::make_second_range(Described))
-    V.NeedsConstantSpace |= Tests && V.IsAddressed;
+  for (auto &[D, V] : Described)
+    V.Hazards.NeedsConstantSpace |= Tests && Usages[D].IsAddressed;
 }
 
 void VariableDescriber::noteUses(const ValueDecl *D) {
@@ -177,14 +155,33 @@ void VariableDescriber::noteUses(const ValueDecl *D) {
     if (Found == Described.end())
       continue;
     Variable &V = Found->second;
-    V.IsNamedOnDevice = true;
-    V.IsAddressed |= !Access.IsLoad && !D->isTemplated();
-    V.IsHeldByGlobal |=
+    V.OnDevice.IsNamed = true;
+    Usage &Used = Usages[Access.Variable];
+    Used.IsAddressed |= !Access.IsLoad && !D->isTemplated();
+    Used.HasWideLoad |= Access.Alignment > V.Alignment;
+    V.OnDevice.IsHeldByGlobal |=
         isa<VarDecl>(D) && !Unit.isConstant(D) && !Access.IsLoad;
     if (Location Where = Unit.Where.locate(Access.Loc);
-        Access.IsFixed && !llvm::is_contained(V.FixedReads, Where))
-      V.FixedReads.push_back(Where);
+        Access.IsFixed && !llvm::is_contained(V.OnDevice.FixedReads, Where))
+      V.OnDevice.FixedReads.push_back(Where);
   }
+}
+
+/// The optimiser aligns a variable for a load at offset 0, if no other unit can
+/// have relied on less.
+void VariableDescriber::raiseAlignment(const DeviceAccess &Access) {
+  auto *Found = Described.find(Access.Variable);
+  if (Found == Described.end() || Unit.Mode.Unoptimized || Access.Begin ||
+      (Unit.Mode.Relocatable && Found->second.Link != Linkage::Local))
+    return;
+  constexpr uint64_t WidestLoad = 16;
+  Variable &V = Found->second;
+  uint64_t &Raised = Access.IsFixed && !V.Form.IsConst &&
+                             Access.End - Access.Begin <= WidestLoad
+                         ? V.Alignment
+                         : V.LoadAlignment;
+  if (Access.Alignment > V.Alignment)
+    Raised = std::max(Raised, std::min(Access.Alignment, WidestLoad));
 }
 
 void VariableDescriber::noteReachedUses() {
@@ -199,6 +196,8 @@ void VariableDescriber::noteReachedUses() {
       for (const DeviceAccess &Access : accessesOf(Unit, D)) {
         Usage &U = Usages[Access.Variable];
         U.IsReached = true;
+        if (Unit.Mode.Rules == Compiler::Nvcc)
+          raiseAlignment(Access);
         U.IsIndexed |= !Access.IsFixed;
         U.IsIndexedByExport |= !Access.IsFixed && IsExport;
       }
@@ -210,10 +209,10 @@ Presence VariableDescriber::presenceWithNvcc(const VarDecl *V,
                                              const Variable &Var) {
   const BuildMode &Mode = Unit.Mode;
   const Usage &Used = Usages[V];
-  if (!Var.IsFunctionStatic) {
+  if (!Var.Form.IsFunctionStatic) {
     // Without -rdc, nvcc takes a declaration with a size for a definition.
     bool IsOnlyDeclared =
-        !Var.IsDefinition ||
+        !Var.Form.IsDefinition ||
         (Var.Link == Linkage::Weak && !Used.IsEvaluated &&
          V->getTemplateSpecializationKind() == TSK_ImplicitInstantiation);
     return !Var.Bytes || (Mode.Relocatable && IsOnlyDeclared)
@@ -226,17 +225,17 @@ Presence VariableDescriber::presenceWithNvcc(const VarDecl *V,
     return Presence::Present;
   QualType Element = AST.getBaseElementType(V->getType());
   // The front end itself folds these.
-  if (!Var.Dimensions && !Used.IsIndexed &&
-      (V->isConstexpr() || (Var.IsConst && Element->isScalarType())))
+  if (!Var.Form.Dimensions && !Used.IsIndexed &&
+      (V->isConstexpr() || (Var.Form.IsConst && Element->isScalarType())))
     return Presence::Absent;
   if (Used.IsReached && (Mode.Unoptimized || Mode.Haste == FastCompile::Most))
     return Presence::Present;
-  bool IsSingle = Var.Dimensions <= 1 && Var.Bytes == sizeOf(Element, AST);
+  bool IsSingle = Var.Form.Dimensions <= 1 && Var.Bytes == sizeOf(Element, AST);
   if (!Used.IsIndexed || (IsSingle && Element->isScalarType()))
     return Used.IsReached && Mode.Haste == FastCompile::Some ? Presence::Maybe
                                                              : Presence::Absent;
   // From sm_100, any index into an array of one struct is taken for zero.
-  if (IsSingle && Var.Dimensions)
+  if (IsSingle && Var.Form.Dimensions)
     return Presence::Maybe;
   return Used.IsIndexedByExport ? Presence::UnlessUnrolled : Presence::IfRead;
 }
@@ -245,7 +244,7 @@ Presence VariableDescriber::presenceWithClang(const VarDecl *V,
                                               const Variable &Var) {
   const Usage &Used = Usages[V];
   bool IsDeclaredForDevice = !isOnHost(V);
-  if (!Var.IsDefinition)
+  if (!Var.Form.IsDefinition)
     return Presence::Absent;
   if (IsDeclaredForDevice && Used.IsNamedOnHost)
     return Presence::Present;
@@ -256,18 +255,18 @@ Presence VariableDescriber::presenceWithClang(const VarDecl *V,
   if (!Used.IsReached)
     return Presence::Absent;
   // The front end itself folds a const scalar.
-  if (Var.IsConst && V->getType()->isScalarType() && !Used.IsIndexed)
+  if (Var.Form.IsConst && V->getType()->isScalarType() && !Used.IsIndexed)
     return Presence::Absent;
   if (Unit.Mode.Unoptimized ||
       (Var.Link == Linkage::Weak && IsDeclaredForDevice))
     return Presence::Present;
-  if (!Used.IsIndexed || Var.IsAllZero)
+  if (!Used.IsIndexed || Var.Form.IsAllZero)
     return Presence::Absent;
   return Used.IsIndexedByExport ? Presence::Present : Presence::IfRead;
 }
 
 std::vector<Variable> VariableDescriber::describeAll() {
-  for (const ValueDecl *D : orderVariables(Unit))
+  for (const ValueDecl *D : constantsInOrder(Unit))
     Described[D] = describe(cast<VarDecl>(D));
   // A library's inline function counts once something reaches it.
   DeclSet Code = Unit.Graph.closure(
@@ -280,10 +279,19 @@ std::vector<Variable> VariableDescriber::describeAll() {
     if (Unit.Where.isUsers(D->getLocation()))
       noteSpaceTests(Unit.Graph[D]);
   bool IsNvcc = Unit.Mode.Rules == Compiler::Nvcc;
-  if (!IsNvcc || llvm::any_of(Described, [](const auto &Entry) {
-        return Entry.second.IsFunctionStatic;
+  if (!IsNvcc || llvm::any_of(Described, [&](const auto &Each) {
+        return Each.second.Form.IsFunctionStatic ||
+               Usages[Each.first].HasWideLoad;
       }))
     noteReachedUses();
+  auto MayGetConst = [](const Variable &V) {
+    return V.isUsers() && V.Form.IsInitialized && !V.Form.IsConst;
+  };
+  if (llvm::any_of(llvm::make_second_range(Described), MayGetConst)) {
+    DeclSet Mutable = findMutableConstants(Unit, Code);
+    for (auto &[D, V] : Described)
+      V.Hazards.ForbidsConst = !MayGetConst(V) || Mutable.contains(D);
+  }
 
   std::vector<Variable> Result;
   for (auto &[D, Var] : Described) {

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CudaApi.h"
 #include "HostValues.h"
 #include "clang/AST/Attr.h"
 #include "clang/Lex/Lexer.h"
@@ -50,15 +51,10 @@ private:
 
 } // namespace
 
-/// The name of the runtime's function if \p Call takes a symbol.
-static StringRef symbolFunction(const CallExpr *Call) {
-  const FunctionDecl *F = Call->getDirectCallee();
-  StringRef Name = F && F->getIdentifier() ? F->getName() : "";
-  if (!Name.starts_with("cuda") || !Name.contains("Symbol") ||
-      !F->getASTContext().getSourceManager().isInSystemHeader(F->getLocation()))
-    return "";
-  // The per-thread default stream adds a suffix.
-  return Name.split('_').first;
+/// Null unless \p Call takes a symbol.
+static const CudaFunction *symbolFunction(const CallExpr *Call) {
+  const CudaFunction *Function = findCudaFunction(Call);
+  return Function && Function->takesSymbol() ? Function : nullptr;
 }
 
 /// The runtime names its parameters alike in all these functions.
@@ -108,9 +104,9 @@ void HostUseFinder::addSymbolCall(const CallExpr *Call, SymbolCall Result,
                                   const VarDecl *Variable) {
   if (isDead(Call))
     return;
-  Result.Function = symbolFunction(Call);
+  Result.Function = symbolFunction(Call)->Name;
   Result.Where = Unit.Where.locate(Call->getBeginLoc());
-  Result.IsUpload = StringRef(Result.Function).contains("ToSymbol");
+  Result.IsUpload = symbolFunction(Call)->What == CudaFunction::Upload;
   auto Least = [&](StringRef Name) -> std::optional<uint64_t> {
     std::optional<uint64_t> Found;
     for (const auto &Each :
@@ -137,8 +133,9 @@ void HostUseFinder::addSymbolCall(const CallExpr *Call, SymbolCall Result,
     if (uint64_t Bytes = 0;
         Buffer->tryEvaluateObjectSize(Bytes, AST, 0) && Bytes)
       Result.BufferBytes = Bytes;
-    const auto *SizeOf = dyn_cast<UnaryExprOrTypeTraitExpr>(
-        argumentNamed(Call, "count")->IgnoreParenCasts());
+    const Expr *Count = argumentNamed(Call, "count");
+    const auto *SizeOf = dyn_cast_or_null<UnaryExprOrTypeTraitExpr>(
+        Count ? Count->IgnoreParenCasts() : nullptr);
     const Type *Element = Bare->getType()->getPointeeOrArrayElementType();
     if (SizeOf && SizeOf->getTypeOfArgument()->isPointerType() &&
         !Element->isPointerType() && Variable &&
@@ -180,12 +177,12 @@ void HostUseFinder::followCall(const AccessPath &F, const Trail &T) {
   const auto *Call = cast<CallExpr>(F.User);
   const FunctionDecl *Callee = Call->getDirectCallee();
   StringRef Name = Callee && Callee->getIdentifier() ? Callee->getName() : "";
-  if (StringRef Function = symbolFunction(Call);
-      !Function.empty() && F.Last == argumentNamed(Call, "symbol")) {
-    add(Function.contains("ToSymbol")        ? HostUse::Upload
-        : Function.contains("SymbolAddress") ? HostUse::DeviceAddress
-                                             : HostUse::Named,
-        T, Function);
+  if (const CudaFunction *Function = symbolFunction(Call);
+      Function && F.Last == argumentNamed(Call, "symbol")) {
+    add(Function->What == CudaFunction::Upload          ? HostUse::Upload
+        : Function->What == CudaFunction::SymbolAddress ? HostUse::DeviceAddress
+                                                        : HostUse::Named,
+        T, Function->Name);
     SymbolCall Result;
     Result.Symbol = Unit.symbolOf(T.Variable);
     // The template takes its argument's address, whatever that argument is.
@@ -244,7 +241,7 @@ void HostUseFinder::follow(const Expr *Mention, Handle Held, const Trail &T) {
 void HostUseFinder::findStringSymbols(const ValueDecl *D) {
   for (const CallExpr *Call : Unit.Graph[D].Calls) {
     const Expr *Symbol =
-        symbolFunction(Call).empty() ? nullptr : argumentNamed(Call, "symbol");
+        symbolFunction(Call) ? argumentNamed(Call, "symbol") : nullptr;
     const auto *Text =
         Symbol ? dyn_cast<StringLiteral>(Symbol->IgnoreParenCasts()) : nullptr;
     if (!Text || !Text->isOrdinary())

@@ -34,7 +34,13 @@ public:
     const Frame *Caller = nullptr;
   };
 
-  explicit HostValues(ParsedUnit &Unit) : Unit(Unit), AST(Unit.AST) {}
+  /// Unless \p IsOpen, other files are taken to name only what a header
+  /// declares.
+  explicit HostValues(ParsedUnit &Unit, bool IsOpen = false)
+      : Unit(Unit), AST(Unit.AST), IsOpen(IsOpen) {}
+
+  /// The names for which that was assumed since the last call.
+  std::vector<std::string> takeAssumed() { return std::exchange(Assumed, {}); }
 
   /// One frame for each way in which \p Function is called.
   SmallVector<const Frame *> framesOf(const clang::ValueDecl *Function,
@@ -54,6 +60,8 @@ private:
 
   static ArrayRef<const clang::Expr *> argumentsOf(const clang::CallExpr *Call);
   ArrayRef<Mention> mentionsOf(const clang::ValueDecl *D);
+  bool isShared(const clang::ValueDecl *D);
+  bool hasUnseenCallers(const clang::FunctionDecl *F);
   Candidates compute(const clang::Expr *E, const Frame &In);
   Candidates evaluateCall(const clang::CallExpr *Call, const Frame &In);
   Candidates construct(const clang::CXXConstructExpr *Construct,
@@ -69,6 +77,10 @@ private:
 
   ParsedUnit &Unit;
   clang::ASTContext &AST;
+  bool IsOpen;
+  std::vector<std::string> Assumed;
+  /// The user's functions that a library's templates call.
+  std::optional<DeclSet> CalledBack;
   std::deque<Frame> Frames;
   std::optional<llvm::DenseMap<const clang::ValueDecl *, std::vector<Mention>>>
       Mentions;

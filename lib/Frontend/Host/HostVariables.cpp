@@ -27,13 +27,43 @@ ArrayRef<HostValues::Mention> HostValues::mentionsOf(const ValueDecl *D) {
                                   : ArrayRef(Found->second);
 }
 
-/// Whether other units are likely to use \p D: a header declares it.
-static bool isShared(const ValueDecl *D) {
-  const SourceManager &Sources = D->getASTContext().getSourceManager();
-  return D->isExternallyVisible() &&
-         llvm::any_of(D->redecls(), [&](auto *Each) {
-           return !Sources.isInMainFile(Each->getLocation());
-         });
+/// Whether other files may use \p D.
+bool HostValues::isShared(const ValueDecl *D) {
+  if (!D->isExternallyVisible())
+    return false;
+  if (llvm::any_of(D->redecls(), [&](auto *Each) {
+        return !AST.getSourceManager().isInMainFile(Each->getLocation());
+      }))
+    return true;
+  // No other file has the class.
+  if (D->isCXXClassMember())
+    return false;
+  if (IsOpen || !D->getIdentifier())
+    return true;
+  if (!llvm::is_contained(Assumed, D->getName()))
+    Assumed.push_back(D->getName().str());
+  return false;
+}
+
+bool HostValues::hasUnseenCallers(const FunctionDecl *F) {
+  if (!CalledBack) {
+    CalledBack.emplace();
+    for (const ValueDecl *D : Unit.HostCode)
+      if (!Unit.Graph.definitions().contains(D))
+        for (const Use &U : Unit.Graph[D].Uses)
+          CalledBack->insert(U.Target);
+  }
+  const auto *Method = dyn_cast<CXXMethodDecl>(F);
+  // Other languages call what has a C name.
+  if (CalledBack->contains(F) || (Method && Method->isVirtual()) ||
+      F->isExternC())
+    return true;
+  // Each unit has its own copy of an inline function, and reports its own
+  // calls.
+  return (Unit.linkageOf(F) == Linkage::Strong ||
+          F->getTemplateSpecializationKind() ==
+              TSK_ExplicitInstantiationDefinition) &&
+         isShared(F);
 }
 
 ArrayRef<const Expr *> HostValues::argumentsOf(const CallExpr *Call) {
@@ -49,9 +79,7 @@ HostValues::framesOf(const ValueDecl *Function, unsigned Depth) {
   const auto *F = dyn_cast<FunctionDecl>(Function);
   if (!F || F->param_empty() || Depth == MaxCallerDepth)
     return {Unbound};
-  // Each unit has its own copy of an inline function, and reports its own
-  // calls.
-  bool HasOtherCallers = isShared(F) && Unit.linkageOf(F) == Linkage::Strong;
+  bool HasOtherCallers = hasUnseenCallers(F);
   for (const Mention &M : mentionsOf(F)) {
     if (!Unit.Graph.isCallee(M.E)) {
       HasOtherCallers = true;
@@ -208,7 +236,7 @@ Candidates HostValues::variableAt(const VarDecl *V, const Stmt *At,
 Candidates HostValues::anyValueOf(const ValueDecl *D) {
   std::optional<Writes> Changes = writesOf(D);
   if (!Changes || !Changes->empty() ||
-      (isShared(D) && !D->getType().isConstant(AST)))
+      (!D->getType().isConstant(AST) && isShared(D)))
     return unknown();
   if (const auto *V = dyn_cast<VarDecl>(D))
     return V->getAnyInitializer() ? evaluate(V->getAnyInitializer(), {D})

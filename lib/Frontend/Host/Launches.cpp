@@ -4,8 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CudaApi.h"
+#include "Frontend/Parse/Dialect.h"
 #include "HostValues.h"
 #include "cmem/Support/Serialize.h"
+#include "clang/AST/Attr.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -24,17 +27,20 @@ struct LaunchSyntax {
 class LaunchFinder {
 public:
   LaunchFinder(ParsedUnit &Unit, HostSide &Into)
-      : Unit(Unit), Values(Unit), Into(Into) {}
+      : Unit(Unit), Closed(Unit), Open(Unit, /*IsOpen=*/true), Into(Into) {}
   void run();
 
 private:
-  void resolve(const CallExpr *Call, const LaunchSyntax &Syntax,
-               const HostValues::Frame &In);
+  bool mayBeKernel(const ValueDecl *D) const;
+  void resolve(HostValues &Values, const CallExpr *Call,
+               const LaunchSyntax &Syntax, const HostValues::Frame &In);
   bool isOnlyQueried(const Expr *Mention) const;
   void add(const ValueDecl *Kernel, LaunchShape Shape);
 
   ParsedUnit &Unit;
-  HostValues Values;
+  HostValues Closed, Open;
+  /// For the launches that are being added; see Launch::IfImported.
+  std::vector<std::string> Condition;
   HostSide &Into;
   llvm::DenseSet<const Expr *> Resolved;
   llvm::StringSet<> Added;
@@ -61,31 +67,58 @@ static std::optional<LaunchSyntax> matchLaunch(const CallExpr *Call) {
     return LaunchSyntax{Call->getCallee(), Config->getArg(First),
                         Config->getArg(First + 1), 0, Args};
   }
-  StringRef Name = calleeName(Call);
-  Name.consume_back("_ptsz");
-  if ((Name == "cudaLaunchKernel" || Name == "cudaLaunchCooperativeKernel") &&
-      Args.size() >= 3)
-    return LaunchSyntax{Args[0], Args[1], Args[2]};
-  // cudaLaunchConfig_t starts with the grid and the block.
+  const CudaFunction *Function = findCudaFunction(Call);
+  if (!Function || !Function->launches() || Args.size() < 2)
+    return std::nullopt;
   constexpr int64_t Dim3Bytes = 12;
-  if (Name.starts_with("cudaLaunchKernelEx") && Args.size() >= 2)
-    return LaunchSyntax{Args[1], Args[0], Args[0], Dim3Bytes,
-                        Name.ends_with("Ex") ? Args.drop_front(2)
-                                             : ArrayRef<const Expr *>()};
+  if (Function->What == CudaFunction::Launch && Args.size() > 2)
+    return LaunchSyntax{Args[0], Args[1], Args[2]};
   // cudaKernelNodeParams starts with the kernel, the grid and the block.
-  if (Name == "cudaGraphAddKernelNode" ||
-      (Name.starts_with("cudaGraph") && Name.ends_with("KernelNodeSetParams")))
+  if (Function->What == CudaFunction::KernelNode)
     return LaunchSyntax{Args.back(), Args.back(), Args.back(),
                         sizeof(void *) + Dim3Bytes};
-  return std::nullopt;
+  // cudaLaunchConfig_t starts with the grid and the block.
+  return LaunchSyntax{Args[1], Args[0], Args[0], Dim3Bytes,
+                      Function->What == CudaFunction::ConfiguredLaunch
+                          ? Args.drop_front(2)
+                          : ArrayRef<const Expr *>()};
+}
+
+/// `__block_size__` overrides a launch, whose grid then counts clusters.
+static bool applyBlockSize(const ValueDecl *Kernel, LaunchShape &Shape) {
+  for (const auto *Note :
+       Kernel->getMostRecentDecl()->specific_attrs<AnnotateAttr>()) {
+    if (Note->getAnnotation() != BlockSizeAnnotation)
+      continue;
+    Shape.GridX = 0;
+    Shape.BlockX = Shape.BlockY = Shape.BlockZ = 1;
+    std::array Axes = {&Shape.BlockX, &Shape.BlockY, &Shape.BlockZ};
+    for (auto [Axis, Extent] : llvm::zip(Axes, Note->args()))
+      *Axis = constantOf(Extent, Kernel->getASTContext()).value_or(0);
+    return true;
+  }
+  return false;
+}
+
+/// A host compiler, and any other, lets a plain prototype stand for a kernel.
+bool LaunchFinder::mayBeKernel(const ValueDecl *D) const {
+  const auto *F = dyn_cast<FunctionDecl>(D);
+  return F && (isKernel(F) ||
+               (!F->hasBody() && F->getReturnType()->isVoidType() &&
+                !F->isCXXClassMember() && !F->hasAttr<CUDADeviceAttr>() &&
+                Unit.originOf(F->getLocation()) != Origin::Toolkit));
 }
 
 void LaunchFinder::add(const ValueDecl *Kernel, LaunchShape Shape) {
+  applyBlockSize(Kernel, Shape);
   Launch Found{Unit.symbolOf(Kernel), std::move(Shape)};
   Location Where = std::exchange(Found.Shape.Where, {});
-  if (!Added.insert(serialize(Found)).second)
+  if (Added.contains(serialize(Found)) ||
+      !Added.insert(serialize(Found) + llvm::join(Condition, " ")).second)
     return;
   Found.Shape.Where = Where;
+  Found.IsSupposed = !isKernel(Kernel) || Unit.Mode.HostOnly;
+  Found.IfImported = Condition;
   // Another program of the tree may define a kernel of the same name.
   if (Kernel->isExternallyVisible() && !Unit.Graph[Kernel].D &&
       !llvm::is_contained(Into.ExternalKernels, Found.Kernel))
@@ -93,7 +126,8 @@ void LaunchFinder::add(const ValueDecl *Kernel, LaunchShape Shape) {
   Into.Launches.push_back(std::move(Found));
 }
 
-void LaunchFinder::resolve(const CallExpr *Call, const LaunchSyntax &Syntax,
+void LaunchFinder::resolve(HostValues &Values, const CallExpr *Call,
+                           const LaunchSyntax &Syntax,
                            const HostValues::Frame &In) {
   auto Only = [&](const Expr *E) -> std::optional<int64_t> {
     known::Candidates Candidates = Values.evaluate(E, In);
@@ -116,7 +150,7 @@ void LaunchFinder::resolve(const CallExpr *Call, const LaunchSyntax &Syntax,
     const auto *Mention =
         Pointer.empty() ? nullptr
                         : std::get_if<const Expr *>(&Pointer.begin()->second);
-    if (!Mention || !isKernel(namedBy(*Mention)))
+    if (!Mention || !mayBeKernel(namedBy(*Mention)))
       continue;
     Resolved.insert(*Mention);
     for (const known::Value &Block : Blocks) {
@@ -143,18 +177,29 @@ bool LaunchFinder::isOnlyQueried(const Expr *Mention) const {
 
 void LaunchFinder::run() {
   DeclSet Code = Unit.Graph.definitions();
-  for (const ValueDecl *D : Code)
-    for (const CallExpr *Call : Unit.Graph[D].Calls)
-      if (std::optional<LaunchSyntax> Syntax = matchLaunch(Call))
-        for (const HostValues::Frame *In : Values.framesOf(D))
-          resolve(Call, *Syntax, *In);
+  for (const ValueDecl *D : Code) {
+    for (const CallExpr *Call : Unit.Graph[D].Calls) {
+      std::optional<LaunchSyntax> Syntax = matchLaunch(Call);
+      if (!Syntax)
+        continue;
+      for (const HostValues::Frame *In : Closed.framesOf(D))
+        resolve(Closed, Call, *Syntax, *In);
+      // Whether another file does name them is known only after the merge.
+      Condition = Closed.takeAssumed();
+      if (!Condition.empty())
+        for (const HostValues::Frame *In : Open.framesOf(D))
+          resolve(Open, Call, *Syntax, *In);
+      Condition.clear();
+    }
+  }
 
   // Any other mention may be a launch, of any shape.
   Code.insert_range(Unit.HostCode);
   for (bool Queries : {false, true}) {
     for (const ValueDecl *D : Code) {
       for (const Use &U : Unit.Graph[D].Uses) {
-        if (!U.IsEvaluated || !U.Mention || !isKernel(U.Target) ||
+        if (!U.IsEvaluated || !U.Mention || !mayBeKernel(U.Target) ||
+            (!isKernel(U.Target) && Unit.Graph.isCallee(U.Mention)) ||
             Resolved.contains(U.Mention) || isOnlyQueried(U.Mention) != Queries)
           continue;
         std::string Symbol = Unit.symbolOf(U.Target);
@@ -168,6 +213,12 @@ void LaunchFinder::run() {
       }
     }
   }
+
+  // Whoever launches it gets its own block size, or may load it and choose one.
+  for (const ValueDecl *Kernel : Unit.Kernels)
+    if (LaunchShape Shape; applyBlockSize(Kernel, Shape) ||
+                           (Unit.Mode.Standalone && !Into.Launches.empty()))
+      Into.Launches.push_back({Unit.symbolOf(Kernel), Shape, true});
 }
 
 void findLaunches(ParsedUnit &Unit, HostSide &Into) {

@@ -7,6 +7,7 @@
 #include "cmem/Frontend/Arguments.h"
 #include "cmem/Config.h"
 #include "cmem/Support/Files.h"
+#include "clang/Basic/Cuda.h"
 #include "clang/Basic/OffloadArch.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
@@ -44,6 +45,35 @@ static std::string knownToClang(Target T) {
   return T.Arch > Oldest ? T.name() : "sm_35";
 }
 
+/// The same for the toolkit. Given a version that it does not know, Clang falls
+/// back on a way to launch that CUDA 9.2 removed.
+static std::string knownToClang(const Toolkit &Kit) {
+  llvm::VersionTuple Own(Kit.Major, Kit.Minor), Best;
+  for (int Next = 1;; ++Next) {
+    llvm::VersionTuple Known;
+    if (Known.tryParse(clang::CudaVersionToString(clang::CudaVersion(Next))) ||
+        Known > Own)
+      return Best.getAsString();
+    Best = Known;
+  }
+}
+
+/// Clang's own way to find a toolkit wants its programs too, and puts it behind
+/// any other in /usr/include.
+static void addToolkit(std::vector<std::string> &Args, const Toolkit &Kit,
+                       StringRef HeaderDirectory) {
+  std::string Headers = Kit.Root + "/include";
+  if (std::pair(Kit.Major, Kit.Minor) > std::pair(13U, 0U))
+    append_values(Args, "-isystem", (HeaderDirectory + "/cccl").str());
+  append_values(Args, "-isystem", Headers + "/cccl");
+  // In front of the C++ library, the C library's headers would break it.
+  if (Kit.Root != "/usr")
+    append_values(Args, "-isystem", Headers);
+  if (!Kit.MathHeaders.empty())
+    append_values(Args, "-isystem", Kit.MathHeaders);
+  append_values(Args, "-idirafter", (HeaderDirectory + "/fallback").str());
+}
+
 static void addNvccDialect(std::vector<std::string> &Args, const Unit &U,
                            StringRef HeaderDirectory) {
   SmallVector<std::string> Architectures;
@@ -60,12 +90,22 @@ static void addNvccDialect(std::vector<std::string> &Args, const Unit &U,
 std::vector<std::string> clangArguments(const Unit &U, const Target &For,
                                         StringRef HeaderDirectory) {
   std::string Arch = knownToClang(For);
-  std::vector<std::string> Args = {
-      "-xcuda", "--cuda-path=" + U.Kit.Root, "--cuda-gpu-arch=" + Arch,
-      "--no-cuda-version-check", "-Wno-unknown-cuda-version",
-      // Without the library, Clang forgets the version that `<<<` depends on.
-      "-nocudalib", "-Xclang", "-target-sdk-version=" + U.Kit.version(),
-      "-isystem", HeaderDirectory.str()};
+  std::vector<std::string> Args = {"-xcuda",
+                                   "--cuda-path=" + U.Kit.Root,
+                                   "--cuda-gpu-arch=" + Arch,
+                                   "--no-cuda-version-check",
+                                   "-Wno-unknown-cuda-version",
+                                   "-nocudalib",
+                                   "-nocudainc",
+                                   "--cuda-feature=+ptx90",
+                                   "-Xclang",
+                                   "-target-sdk-version=" + knownToClang(U.Kit),
+                                   "-Xclang",
+                                   "-fcuda-allow-variadic-functions",
+                                   "-include",
+                                   "__clang_cuda_runtime_wrapper.h",
+                                   "-isystem",
+                                   HeaderDirectory.str()};
   // An archive takes the program away from the toolchain that built it.
   if (sys::fs::exists(config::GccToolchain))
     append_values(Args, std::string("--gcc-toolchain=") + config::GccToolchain,
@@ -78,17 +118,21 @@ std::vector<std::string> clangArguments(const Unit &U, const Target &For,
   if (U.Command.Mode.Rules == Compiler::Nvcc)
     addNvccDialect(Args, U, HeaderDirectory);
 
-  std::string Headers = canonicalPath("include", U.Kit.Root);
+  std::vector<std::string> Last;
   for (ArrayRef<std::string> Rest = U.Command.Parser; !Rest.empty();) {
     const std::string &Flag = Rest.consume_front();
-    // Clang puts the toolkit behind its wrappers, and nothing may come first.
-    if ((Flag == "-I" || Flag == "-isystem") &&
-        is_contained({Headers, Headers + "/cccl"}, canonicalPath(Rest.front())))
-      Rest.consume_front();
+    StringRef Directory =
+        Flag == "-I" || Flag == "-isystem" ? StringRef(Rest.front()) : "";
+    // No toolkit may hide the chosen one, but another may hold cuDNN, say.
+    if (!Directory.empty() &&
+        (holdsToolkitHeaders(Directory) ||
+         (Directory.consume_back("/cccl") && holdsToolkitHeaders(Directory))))
+      append_values(Last, "-idirafter", Rest.consume_front());
     else
       Args.push_back(Flag);
   }
-  append_values(Args, "-isystem", Headers + "/cccl");
+  append_range(Args, Last);
+  addToolkit(Args, U.Kit, HeaderDirectory);
   return Args;
 }
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect.h"
-#include "cmem/Frontend/RawTokens.h"
+#include "Frontend/Scan/RawTokens.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cmem {
@@ -88,14 +88,6 @@ void rewriteUserSource(std::string &Text) {
   forEachRawToken(Source, [&](const RawToken &T) { Tokens.push_back(T); });
   protectRegisters(Tokens);
   joinLaunchBrackets(Tokens);
-}
-
-void rewriteToolkitHeader(std::string &Text) {
-  for (StringRef Name : {"__NVCC__", "__CUDACC_VER_M", "__CUDACC_VER_B",
-                         "__NVCC_DIAG_", "__CUDA_ARCH_LIST__"})
-    for (size_t At = StringRef(Text).find(Name); At != StringRef::npos;
-         At = StringRef(Text).find(Name, At + 1))
-      Text[At + 2] = 'x';
 }
 
 } // namespace cmem

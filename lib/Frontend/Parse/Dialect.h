@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
+/// Takes a file's text, and gives one that Clang reads as nvcc would the first.
 /// Every rewrite keeps the length of the text, so lines and columns stay true.
 ///
 //===----------------------------------------------------------------------===//
@@ -24,12 +25,11 @@ inline constexpr StringRef SharedStandIn = "__cmem_sh_";
 /// The annotation that the stand-in expands to.
 inline constexpr StringRef SharedAnnotation = "cmem.shared";
 
+/// The annotation that `__block_size__` expands to.
+inline constexpr StringRef BlockSizeAnnotation = "cmem.block-size";
+
 /// Joins `<< <` and `>> >` in launches, and protects `%laneid` in assembly.
 void rewriteUserSource(std::string &Text);
-
-/// Hides nvcc's macros, which the user's code must see and the toolkit's must
-/// not: it would use built-ins that only nvcc has.
-void rewriteToolkitHeader(std::string &Text);
 
 } // namespace cmem
 

@@ -39,11 +39,6 @@ private:
 DialectFileSystem::DialectFileSystem()
     : ProxyFileSystem(vfs::createPhysicalFileSystem()) {}
 
-void DialectFileSystem::addToolkit(StringRef Root) {
-  ToolkitDirectories.insert((Root + "/include").str());
-  ToolkitDirectories.insert(canonicalPath("include", Root));
-}
-
 StringRef DialectFileSystem::digestOf(StringRef Path) const {
   auto Found = Digests.find(absolutePath(Path));
   return Found == Digests.end() ? "" : StringRef(Found->second);
@@ -52,8 +47,6 @@ StringRef DialectFileSystem::digestOf(StringRef Path) const {
 ErrorOr<std::unique_ptr<vfs::File>>
 DialectFileSystem::openFileForRead(const Twine &Name) {
   std::string Path = absolutePath(Name.str());
-  if (StringRef(Path).ends_with(".pch"))
-    return ProxyFileSystem::openFileForRead(Name);
   ErrorOr<vfs::Status> Stat = status(Name);
   if (!Stat)
     return Stat.getError();
@@ -70,10 +63,7 @@ DialectFileSystem::openFileForRead(const Twine &Name) {
   StringRef Bytes = (*Buffer)->getBuffer();
   Digests[Path] = digest(Bytes);
   std::string Text = withoutByteOrderMark(Bytes).str();
-  if (any_of(ToolkitDirectories.keys(),
-             [&](StringRef Directory) { return isWithin(Path, Directory); }))
-    rewriteToolkitHeader(Text);
-  else if (!isWithin(Path, resourceDirectory()))
+  if (!isWithin(Path, resourceDirectory()))
     rewriteUserSource(Text);
   return std::make_unique<MemoryFile>(*Stat, std::move(Text));
 }

@@ -22,12 +22,10 @@ public:
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
   openFileForRead(const Twine &Name) override;
 
-  void addToolkit(StringRef Root);
   /// Of the bytes that were on disk when \p Path was read.
   StringRef digestOf(StringRef Path) const;
 
 private:
-  llvm::StringSet<> ToolkitDirectories;
   llvm::StringMap<std::string> Digests;
 };
 

@@ -7,11 +7,11 @@
 #include "Frontend/Device/UseGraph.h"
 #include "Repairs.h"
 #include "SessionImpl.h"
+#include "cmem/Frontend/SkippedCode.h"
 #include "cmem/Frontend/Summarize.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Lex/PreprocessorOptions.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace clang;
 
@@ -24,11 +24,11 @@ namespace {
 
 struct Attempt {
   Repairs &Fixes;
-  const BuildMode &Mode;
+  const Unit &Subject;
   bool Parameters, MayRepair;
   SourceWatch Watch;
   /// Nothing if the unit is to be parsed again.
-  std::optional<UnitSummary> Result;
+  std::optional<SideContents> Result;
 };
 
 class ErrorRecorder : public DiagnosticConsumer {
@@ -38,12 +38,8 @@ public:
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const Diagnostic &Info) override {
     A.Fixes.learnFrom(Info);
-    if (Level < DiagnosticsEngine::Error)
-      return;
-    SmallString<128> Message;
-    Info.FormatDiagnostic(Message);
-    A.Watch.Errors.push_back(
-        {Info.getID(), Info.getLocation(), Message.str().str()});
+    if (Level >= DiagnosticsEngine::Error)
+      A.Watch.onError(Info);
   }
 
 private:
@@ -63,7 +59,7 @@ public:
   void HandleTranslationUnit(ASTContext &AST) override {
     A.Fixes.learnFrom(*AST.getTranslationUnitDecl());
     if (!A.Fixes.takeProgress() || !A.MayRepair)
-      A.Result = summarize(AST, A.Watch, A.Mode, A.Parameters);
+      A.Result = summarize(AST, A.Watch, A.Subject.Command.Mode, A.Parameters);
   }
 
 private:
@@ -77,6 +73,7 @@ public:
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
+    Session::Impl::prepare(Compiler.getPreprocessor(), A.Subject);
     A.Watch.attach(Compiler.getPreprocessor(),
                    [this, &Compiler](const Token &T) {
                      A.Fixes.onToken(T, Compiler.getSema());
@@ -91,8 +88,6 @@ private:
 } // namespace
 
 static void usePrelude(CompilerInstance &Compiler, const std::string &Path) {
-  if (!llvm::sys::fs::exists(Path))
-    return;
   PreprocessorOptions &Options = Compiler.getPreprocessorOpts();
   llvm::erase_if(Options.Includes, isPrelude);
   Options.ImplicitPCHInclude = Path;
@@ -100,85 +95,76 @@ static void usePrelude(CompilerInstance &Compiler, const std::string &Path) {
   Options.DisablePCHOrModuleValidation = DisableValidationForModuleKind::All;
 }
 
-static UnitSummary parseSide(Session::Impl &Shared, const Unit &U,
-                             const Target *For, const ParseOptions &Options,
-                             Repairs &Fixes) {
-  UnitSummary Failure;
+static SideContents parseSide(Session::Impl &Shared, const Unit &U,
+                              const Target *For, const ParseOptions &Options,
+                              Repairs &Fixes) {
+  std::string Problem;
   for (unsigned Round = 0; Round <= MaxRepairRounds; ++Round) {
-    Attempt A{Fixes, U.Command.Mode, Options.Parameters,
+    Attempt A{Fixes, U, Options.Parameters,
               Round < MaxRepairRounds && U.Command.Mode.Rules == Compiler::Nvcc,
               SourceWatch()};
     ErrorRecorder Diagnostics(A);
     auto Made = Shared.createCompiler(U, For, Diagnostics);
     if (!Made) {
-      Failure.degrade(Status::Failed, toString(Made.takeError()));
-      return Failure;
+      Problem = toString(Made.takeError());
+      break;
     }
     CompilerInstance &Compiler = **Made;
     Compiler.getFrontendOpts().SkipFunctionBodies = !For;
-    usePrelude(Compiler, Options.PreludeDirectory + "/" +
-                             Session::preludeKey(U, For) + ".pch");
+    if (auto Found = Options.Preludes.find(Session::preludeKey(U, For));
+        Found != Options.Preludes.end())
+      usePrelude(Compiler, Shared.mountPrelude(Found->first(), Found->second));
     Fixes.patchFiles(Compiler);
+
     SummaryAction Action(A);
     Compiler.ExecuteAction(Action);
     if (A.Result)
       return std::move(*A.Result);
-    Failure.Reason =
-        A.Watch.Errors.empty() ? "" : A.Watch.Errors.front().Message;
+    Problem = "Clang could not parse it: " +
+              (A.Watch.Errors.empty() ? "" : A.Watch.Errors.front().Message);
   }
-  Failure.degrade(Status::Failed,
-                  "Clang could not parse it: " + Failure.Reason);
+  SideContents Failure;
+  Failure.Gaps = {gapAt(Gap::Failed, {}, Problem)};
   return Failure;
 }
 
-UnitSummary Session::parse(const Unit &U, const ScanResult &Scan,
-                           const ParseOptions &Options) {
-  UnitSummary Summary = Scan.Outline;
+UnitContents Session::parse(const Unit &U, const ScanResult &Scan,
+                            const ParseOptions &Options) {
+  UnitContents Result = Scan.Outline;
   Repairs Fixes;
-  bool IsFirst = true;
-  auto Absorb = [&](UnitSummary &Side) {
-    Summary.degrade(Side.State, Side.Reason);
-    // What any side compiles has been seen.
-    if (std::exchange(IsFirst, false))
-      Summary.Unseen = Side.Unseen;
-    llvm::erase_if(Summary.Unseen, [&](const UnseenName &Name) {
-      // The host's side skips the bodies of device functions.
-      bool IsSeen = !Side.Passes.empty() || Name.Name == "__constant__" ||
-                    llvm::any_of(Side.Host.Uses, [&](const HostUse &Use) {
-                      return Use.Where.File == Name.Where.File &&
-                             Use.Where.Line == Name.Where.Line;
-                    });
-      return IsSeen && !llvm::is_contained(Side.Unseen, Name);
-    });
+  llvm::StringSet<> Constants;
+  auto Parse = [&](const Target *For) {
+    SideContents Side = parseSide(*Self, U, For, Options, Fixes);
+    for (Gap &Each : Side.Gaps)
+      addGap(Result.Gaps, std::move(Each));
     for (std::string &Name : Side.Wanted)
-      if (!llvm::is_contained(Summary.Wanted, Name))
-        Summary.Wanted.push_back(std::move(Name));
+      if (!llvm::is_contained(Result.Wanted, Name))
+        Result.Wanted.push_back(std::move(Name));
+    Constants.insert_range(Side.Constants);
+    return Side;
   };
-  for (DevicePass &Pass : Summary.Passes) {
-    UnitSummary Side =
-        parseSide(*Self, U, &Pass.Targets.back(), Options, Fixes);
-    Absorb(Side);
-    if (Side.Passes.empty())
-      continue;
-    Side.Passes.front().Targets = Pass.Targets;
-    Pass = std::move(Side.Passes.front());
-    Summary.Host = std::move(Side.Host);
-  }
-  if (!Scan.HostDiffers)
-    return Summary;
 
-  UnitSummary Side = parseSide(*Self, U, nullptr, Options, Fixes);
-  Absorb(Side);
-  // Kernels launch kernels too, and the host side skips their bodies.
-  for (Launch &FromDevice : Summary.Host.Launches)
-    if (llvm::none_of(Side.Host.Launches,
-                      [&](const Launch &L) {
-                        return L.Shape.Where == FromDevice.Shape.Where;
-                      }) &&
-        U.Command.Mode.Relocatable)
-      Side.Host.Launches.push_back(std::move(FromDevice));
-  Summary.Host = std::move(Side.Host);
-  return Summary;
+  for (DevicePass &Pass : Result.Passes) {
+    SideContents Side = Parse(&Pass.Targets.back());
+    if (!Side.Device)
+      continue;
+    Side.Device->Targets = Pass.Targets;
+    Pass = std::move(*Side.Device);
+    Result.Host = std::move(Side.Host);
+  }
+  if (Scan.HostDiffers) {
+    HostSide Host = Parse(nullptr).Host;
+    // Kernels launch kernels too, and the host side skips their bodies.
+    for (Launch &FromDevice : Result.Host.Launches)
+      if (U.Command.Mode.Relocatable &&
+          llvm::none_of(Host.Launches, [&](const Launch &L) {
+            return L.Shape.Where == FromDevice.Shape.Where;
+          }))
+        Host.Launches.push_back(std::move(FromDevice));
+    Result.Host = std::move(Host);
+  }
+  llvm::append_range(Result.Gaps, findSkippedUses(Scan.Skipped, Constants));
+  return Result;
 }
 
 } // namespace cmem

@@ -4,13 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Frontend/Origins.h"
 #include "SessionImpl.h"
 #include "cmem/Frontend/Arguments.h"
+#include "cmem/Frontend/NvccMacros.h"
 #include "cmem/Support/Files.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Serialization/ASTWriter.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -32,8 +35,8 @@ Session::Impl::Impl()
       Cached(
           makeIntrusiveRefCnt<dependencies::DependencyScanningWorkerFilesystem>(
               SharedFiles, Dialect)),
-      Recorded(makeIntrusiveRefCnt<RecordingFileSystem>(Cached)) {
-  auto Builtin = makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+      Recorded(makeIntrusiveRefCnt<RecordingFileSystem>(Cached)),
+      Builtin(makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>()) {
   auto Add = [&](StringRef Name, StringRef Contents) {
     Builtin->addFile(builtinPath(Name), 0,
                      llvm::MemoryBuffer::getMemBuffer(Contents));
@@ -44,6 +47,25 @@ Session::Impl::Impl()
   auto Overlay = makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(Recorded);
   Overlay->pushOverlay(Builtin);
   Files = Overlay;
+}
+
+std::string Session::Impl::mountPrelude(StringRef Key, StringRef Bytes) {
+  std::string Path = builtinPath(Key) + ".pch";
+  if (!Builtin->exists(Path))
+    Builtin->addFile(Path, 0, llvm::MemoryBuffer::getMemBuffer(Bytes));
+  return Path;
+}
+
+const std::string &Session::Impl::realPathOf(StringRef Name) {
+  auto [Found, IsNew] = RealPaths.try_emplace(Name);
+  if (IsNew)
+    Found->second = canonicalPath(Name);
+  return Found->second;
+}
+
+void Session::Impl::prepare(Preprocessor &PP, const Unit &U) {
+  if (U.Command.Mode.Rules == Compiler::Nvcc)
+    defineNvccMacros(PP, U.Kit.Major, U.Kit.Minor);
 }
 
 static std::vector<std::string> driverArguments(const Unit &U,
@@ -57,12 +79,6 @@ static std::vector<std::string> driverArguments(const Unit &U,
                                    "-ferror-limit=0",
                                    "-fno-caret-diagnostics",
                                    "-fbracket-depth=2048"};
-  // These would mislead the toolkit's headers, so only this tool, which hides
-  // them there, can define them.
-  if (U.Command.Mode.Rules == Compiler::Nvcc)
-    llvm::append_values(Args, "-D__NVCC__", "-D__CUDACC_VER_BUILD__=0",
-                        "-D__CUDACC_VER_MAJOR__=" + llvm::utostr(U.Kit.Major),
-                        "-D__CUDACC_VER_MINOR__=" + llvm::utostr(U.Kit.Minor));
   llvm::append_range(Args,
                      clangArguments(U, For ? *For : U.Command.Targets.back(),
                                     BuiltinDirectory));
@@ -79,7 +95,6 @@ Session::Impl::createCompiler(const Unit &U, const Target *For,
                               DiagnosticConsumer &Diagnostics) {
   std::shared_ptr<CompilerInvocation> &Shared = Invocations[preludeKey(U, For)];
   if (!Shared) {
-    Dialect->addToolkit(U.Kit.Root);
     std::vector<std::string> Args = driverArguments(U, For);
     TextDiagnosticBuffer Messages;
     DiagnosticOptions Options;
@@ -98,7 +113,10 @@ Session::Impl::createCompiler(const Unit &U, const Target *For,
                                                 : "they compile nothing"));
     }
     Shared->getFrontendOpts().DisableFree = false;
+    // __TIME__ must not make two targets differ.
+    Shared->getPreprocessorOpts().SourceDateEpoch = 0;
   }
+  Latest = Shared;
   auto Invocation = std::make_shared<CompilerInvocation>(*Shared);
   FrontendInputFile &Input = Invocation->getFrontendOpts().Inputs.front();
   Input = FrontendInputFile(U.Spelling, Input.getKind());
@@ -114,8 +132,40 @@ Session::Impl::createCompiler(const Unit &U, const Target *For,
   return Compiler;
 }
 
-void Session::precompile(const Unit &U, const Target *For,
-                         StringRef Directory) {
+namespace {
+
+/// Keeps the result in memory, so that a killed run leaves no file behind.
+class PrecompileAction : public ASTFrontendAction {
+public:
+  std::shared_ptr<PCHBuffer> Result = std::make_shared<PCHBuffer>();
+
+protected:
+  TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
+                                                 StringRef) override {
+    return std::make_unique<PCHGenerator>(
+        CI.getPreprocessor(), CI.getModuleCache(), "", "", Result,
+        CI.getCodeGenOpts(), ArrayRef<std::shared_ptr<ModuleFileExtension>>());
+  }
+};
+
+} // namespace
+
+/// The steps that read an AST take what was precompiled to hold no constant and
+/// none of the user's code.
+static bool readOnlyStockHeaders(CompilerInstance &CI) {
+  Origins Files(CI.getHeaderSearchOpts());
+  const SourceManager &Sources = CI.getSourceManager();
+  return llvm::all_of(
+      llvm::make_range(Sources.fileinfo_begin(), Sources.fileinfo_end()),
+      [&](const auto &File) {
+        StringRef Name = File.first.getName();
+        return Files.of(Name, /*IsSystem=*/true) == Origin::Toolkit ||
+               Files.isPlatform(Name);
+      });
+}
+
+std::string Session::precompile(const Unit &U, const Target *For) {
   Unit Empty = U;
   Empty.Spelling = builtinPath(EmptySource);
   DiagnosticConsumer Silent;
@@ -123,15 +173,16 @@ void Session::precompile(const Unit &U, const Target *For,
   auto Compiler =
       llvm::expectedToOptional(Self->createCompiler(Empty, For, Silent));
   if (!Compiler)
-    return;
+    return "";
   CompilerInstance &CI = **Compiler;
   llvm::erase_if(CI.getPreprocessorOpts().Includes, std::not_fn(isPrelude));
   CI.getLangOpts().PCHInstantiateTemplates = true;
-  CI.getFrontendOpts().OutputFile =
-      (Directory + "/" + preludeKey(U, For) + ".pch").str();
-  CI.getFrontendOpts().ProgramAction = frontend::GeneratePCH;
-  GeneratePCHAction Action;
-  CI.ExecuteAction(Action);
+  CI.getLangOpts().CompilingPCH = true;
+  PrecompileAction Action;
+  if (!CI.ExecuteAction(Action) || !Action.Result->IsComplete ||
+      !readOnlyStockHeaders(CI))
+    return "";
+  return {Action.Result->Data.begin(), Action.Result->Data.end()};
 }
 
 bool isPrelude(StringRef Include) {
@@ -150,19 +201,30 @@ std::string Session::toolchainKey(const Unit &U) {
   return Key;
 }
 
-std::string Session::takeManifest() {
-  std::vector<std::string> Lines;
+Manifest Session::takeManifest() {
   RecordingFileSystem &Seen = *Self->Recorded;
-  for (StringRef Path : Seen.Opened.keys())
-    if (StringRef Digest = Self->Dialect->digestOf(Path); !Digest.empty())
-      Lines.push_back((Digest + " " + Path + "\n").str());
-  for (StringRef Path : Seen.Missing.keys())
-    if (!Path.ends_with(".pch"))
-      Lines.push_back((" " + Path + "\n").str());
+  Manifest Result;
+  if (!Self->Latest)
+    return Result;
+  Origins Files(Self->Latest->getHeaderSearchOpts());
+  auto Paths = llvm::to_vector(
+      llvm::concat<StringRef>(Seen.Opened.keys(), Seen.Missing.keys()));
+  llvm::sort(Paths);
+  for (StringRef Path : Paths) {
+    StringRef Digest = Self->Dialect->digestOf(Path);
+    if (Digest.empty() && !Seen.Missing.contains(Path))
+      continue;
+    bool IsMachines =
+        Files.of(Path, /*IsSystem=*/true) == Origin::Toolkit ||
+        (Files.isPlatform(Path) && !Self->Texts.lookup(Path).SpeaksCuda);
+    // The path of a user's file is a part of the result.
+    Result.add(Digest, Path,
+               IsMachines || Digest.empty() ? Path : Self->realPathOf(Path),
+               IsMachines);
+  }
   Seen.Opened.clear();
   Seen.Missing.clear();
-  llvm::sort(Lines);
-  return llvm::join(Lines, "");
+  return Result;
 }
 
 } // namespace cmem

@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a unit and a side, and gives a Clang that is set up to read it. Files
+/// are read once in a process and assumed not to change during a run; each path
+/// that is tried is recorded, for the cache and for summaries.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_FRONTEND_PARSE_SESSIONIMPL_H
 #define CMEM_LIB_FRONTEND_PARSE_SESSIONIMPL_H
@@ -14,15 +21,14 @@
 
 namespace cmem {
 
-/// What a file's text holds, whichever parts of it are compiled.
-struct TextFacts {
-  bool HasConstant = false;
-  bool HasKernel = false, HasLaunch = false, HasPaste = false;
-  bool TestsArchitecture = false, TestsSide = false;
-  /// The architecture can matter outside the preprocessor's conditions.
-  bool ComputesWithArchitecture = false;
-  bool NamesPoisson = false, HasErrorDirective = false;
-  std::string Path;
+/// What can be told of a file without preprocessing it.
+struct TextTraits {
+  /// It has a word of CUDA's, so even among the platform's headers it matters.
+  bool SpeaksCuda = false;
+  bool DeclaresConstant = false;
+  /// It names a macro that may differ between targets, or between sides.
+  bool MayTestTarget = false;
+  bool Launches = false;
 };
 
 /// Whether a forced include is one that every unit gets.
@@ -36,6 +42,11 @@ public:
   Expected<std::unique_ptr<clang::CompilerInstance>>
   createCompiler(const Unit &U, const Target *For,
                  clang::DiagnosticConsumer &Diagnostics);
+  /// To be called once a compiler for \p U has its preprocessor.
+  static void prepare(clang::Preprocessor &PP, const Unit &U);
+  /// Makes \p Bytes a file, and returns its path.
+  std::string mountPrelude(StringRef Key, StringRef Bytes);
+  const std::string &realPathOf(StringRef Name);
 
   llvm::IntrusiveRefCntPtr<DialectFileSystem> Dialect;
   clang::dependencies::DependencyScanningFilesystemSharedCache SharedFiles;
@@ -43,13 +54,17 @@ public:
       clang::dependencies::DependencyScanningWorkerFilesystem>
       Cached;
   llvm::IntrusiveRefCntPtr<RecordingFileSystem> Recorded;
+  llvm::IntrusiveRefCntPtr<llvm::vfs::InMemoryFileSystem> Builtin;
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Files;
-  /// By the path as Clang spells it.
-  llvm::StringMap<TextFacts> Texts;
+  /// By the path as Clang spells it, and a newline if it is the toolkit's.
+  llvm::StringMap<TextTraits> Texts;
+  /// That of the compiler that was made last.
+  std::shared_ptr<clang::CompilerInvocation> Latest;
 
 private:
   /// Running Clang's driver takes as long as scanning a unit.
   llvm::StringMap<std::shared_ptr<clang::CompilerInvocation>> Invocations;
+  llvm::StringMap<std::string> RealPaths;
 };
 
 } // namespace cmem

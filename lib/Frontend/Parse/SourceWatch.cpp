@@ -12,22 +12,17 @@ using namespace clang;
 namespace cmem {
 namespace {
 
-class SkipRecorder : public PPCallbacks {
+class FileRecorder : public PPCallbacks {
 public:
-  SkipRecorder(SourceWatch &Watch, const SourceManager &Sources)
+  FileRecorder(SourceWatch &Watch, const SourceManager &Sources)
       : Watch(Watch), Sources(Sources) {}
 
-  void LexedFileChanged(FileID File, LexedFileChangeReason,
+  void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
                         SrcMgr::CharacteristicKind Kind, FileID,
                         SourceLocation) override {
-    if (!SrcMgr::isSystem(Kind) && Sources.getFileEntryRefForID(File))
-      Watch.Skipped.try_emplace(File);
-  }
-
-  void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
-    auto [File, Begin] = Sources.getDecomposedLoc(Range.getBegin());
-    if (auto Found = Watch.Skipped.find(File); Found != Watch.Skipped.end())
-      Found->second.emplace_back(Begin, Sources.getFileOffset(Range.getEnd()));
+    if (Reason == LexedFileChangeReason::EnterFile && !SrcMgr::isSystem(Kind) &&
+        Sources.getFileEntryRefForID(File))
+      Watch.UserFiles.push_back(File);
   }
 
 private:
@@ -41,13 +36,22 @@ void SourceWatch::attach(Preprocessor &Target,
                          std::function<void(const Token &)> OnToken) {
   PP = &Target;
   PP->addPPCallbacks(
-      std::make_unique<SkipRecorder>(*this, PP->getSourceManager()));
+      std::make_unique<FileRecorder>(*this, PP->getSourceManager()));
   PP->setTokenWatcher([this, OnToken = std::move(OnToken)](const Token &T) {
     if (T.is(tok::identifier))
       Names.push_back({T.getIdentifierInfo(), T.getLocation()});
     if (OnToken)
       OnToken(T);
   });
+}
+
+void SourceWatch::onError(const Diagnostic &Info) {
+  // A warning that a flag has made an error leaves the AST whole.
+  if (Info.getDiags()->getDiagnosticIDs()->isWarningOrExtension(Info.getID()))
+    return;
+  SmallString<128> Message;
+  Info.FormatDiagnostic(Message);
+  Errors.push_back({Info.getID(), Info.getLocation(), Message.str().str()});
 }
 
 } // namespace cmem

@@ -5,113 +5,58 @@
 //===----------------------------------------------------------------------===//
 
 #include "DirectiveScan.h"
+#include "Frontend/Host/CudaApi.h"
+#include "Frontend/Origins.h"
 #include "Frontend/Places.h"
-#include "cmem/Frontend/RawTokens.h"
+#include "Qualifiers.h"
 #include "cmem/Support/Files.h"
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Frontend/FrontendActions.h"
+#include "clang/Lex/DependencyDirectivesScanner.h"
+#include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
 
 namespace cmem {
 
-static TextFacts examine(StringRef Text, bool IsSystem) {
-  TextFacts Facts;
-  if (IsSystem && !Text.contains("__constant__"))
-    return Facts;
-  StringRef Previous, BeforeThat;
-  forEachRawToken(Text, [&](const RawToken &T) {
-    bool IsTest =
-        T.Directive.starts_with("if") || T.Directive.starts_with("elif");
-    // The toolkit defines the keyword, and portable code defines it away.
-    bool IsOwnMacro = IsTest || Previous == "define" || Previous == "undef";
-    Facts.HasConstant |= (T.Text == "__constant__" && !IsOwnMacro) ||
-                         (T.Text == "constant" && Previous == "(" && !IsSystem);
-    // A variable that is named by a string may be another unit's.
-    Facts.HasConstant |= T.What == RawToken::String && !IsSystem &&
-                         BeforeThat.starts_with("cudaMemcpyToSymbol");
-    BeforeThat = std::exchange(Previous, T.Text);
-    if (IsSystem)
-      return;
-    Facts.HasKernel |= T.Text == "__global__";
-    Facts.HasLaunch |= T.Text == "<<<" || T.Text.starts_with("cudaLaunch");
-    Facts.HasPaste |= T.Text == "##";
-    Facts.HasErrorDirective |= T.Directive == "error";
-    Facts.NamesPoisson |= T.Text.starts_with("curand_poisson") ||
-                          T.Text.starts_with("__cr_lgamma");
-    if (T.Text.starts_with("__CUDA_ARCH") || T.Text.starts_with("NV_IF_") ||
-        T.Text == "NV_DISPATCH_TARGET" || T.Text == "CUB_PTX_ARCH") {
-      Facts.TestsArchitecture = true;
-      // The scanner drops an #ifdef with only code in it, and so its outcome.
-      bool IsDropped = T.Directive.ends_with("def");
-      Facts.TestsSide |= IsDropped;
-      Facts.ComputesWithArchitecture |=
-          !IsTest || (IsDropped && T.Text != "__CUDA_ARCH__");
-    }
-  });
-  return Facts;
+static bool containsAny(StringRef Text, ArrayRef<StringRef> Parts) {
+  return llvm::any_of(Parts, [&](StringRef P) { return Text.contains(P); });
 }
 
-const TextFacts &factsOf(Session::Impl &Shared, StringRef Name, StringRef Text,
-                         bool IsSystem) {
-  auto [Entry, IsNew] =
-      Shared.Texts.try_emplace(((IsSystem ? "s" : "u") + Name).str());
-  TextFacts &Facts = Entry->second;
-  if (IsNew) {
-    Facts = examine(Text, IsSystem);
-    if (!IsSystem || Facts.HasConstant)
-      Facts.Path = canonicalPath(Name);
+/// A match only causes a run for each target, which then tells the truth.
+bool mayTestTarget(StringRef Text) {
+  return containsAny(Text, {"ARCH", "__CUDA_", "NV_", "_CCCL", "_LIBCUDACXX",
+                            "CUB_", "THRUST_", "_CG_"});
+}
+
+static TextTraits examine(StringRef Text, Origin From) {
+  TextTraits Traits;
+  if (From == Origin::Toolkit) {
+    Traits.DeclaresConstant =
+        Text.contains(ConstantKeyword) &&
+        llvm::any_of(findQualifiers(Text),
+                     [](const Qualifier &Q) { return Q.String.empty(); });
+    return Traits;
   }
-  return Facts;
+  Traits.SpeaksCuda =
+      From == Origin::User ||
+      containsAny(Text, {ConstantKeyword, "__device__", "__global__",
+                         "__CUDA_ARCH", "constant))", "((constant"});
+  Traits.MayTestTarget = mayTestTarget(Text);
+  Traits.Launches = containsAny(Text, {"<<<", "cudaLaunch"});
+  return Traits;
 }
 
 namespace {
 
-class ScanCallbacks : public PPCallbacks {
-public:
-  ScanCallbacks(const SourceManager &Sources, DirectiveScan &Result)
-      : Sources(Sources), Result(Result) {}
-
-  void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
-                        SrcMgr::CharacteristicKind Kind, FileID,
-                        SourceLocation) override {
-    if (OptionalFileEntryRef Ref = Sources.getFileEntryRefForID(File);
-        Ref && Reason == LexedFileChangeReason::EnterFile)
-      Result.Files.try_emplace(Ref->getName().str(), SrcMgr::isSystem(Kind),
-                               Sources.getBufferData(File));
-  }
-  void InclusionDirective(SourceLocation Hash, const Token &, StringRef Name,
-                          bool IsAngled, CharSourceRange,
-                          OptionalFileEntryRef File, StringRef, StringRef,
-                          const Module *, bool,
-                          SrcMgr::CharacteristicKind) override {
-    if (File || !Result.MissingHeader.empty())
-      return;
-    Result.MissingHeader = Name;
-    Result.MissingIsAngled = IsAngled;
-    Result.Includer = Sources.getFilename(Hash);
-  }
-  void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
-    if (!Sources.isInSystemHeader(Range.getBegin()))
-      Result.Decisions +=
-          (Sources.getFilename(Range.getBegin()) + ":" +
-           Twine(Sources.getFileOffset(Range.getBegin())) + "-" +
-           Twine(Sources.getFileOffset(Range.getEnd())) + "\n")
-              .str();
-  }
-
-private:
-  const SourceManager &Sources;
-  DirectiveScan &Result;
-};
-
 class FirstError : public DiagnosticConsumer {
 public:
   explicit FirstError(DirectiveScan &Result) : Result(Result) {}
+
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const Diagnostic &Info) override {
-    if (Level < DiagnosticsEngine::Error || !Result.Failure.empty())
+    if (Level < DiagnosticsEngine::Error || Result.Failure)
       return;
     // Clang goes on with the header beside the includer; nvcc does not.
     if (Info.getID() == diag::err_pp_file_not_found_angled_include_not_fatal) {
@@ -122,73 +67,215 @@ public:
     }
     SmallString<128> Message;
     Info.FormatDiagnostic(Message);
-    Result.Failure = describeProblem(
-        Info.hasSourceManager()
-            ? Places(Info.getSourceManager()).locate(Info.getLocation())
-            : Location(),
-        Message);
+    Result.Failure =
+        gapAt(Gap::Failed,
+              Info.hasSourceManager()
+                  ? Places(Info.getSourceManager()).locate(Info.getLocation())
+                  : Location(),
+              Message);
   }
 
 private:
   DirectiveScan &Result;
 };
 
-class DirectivesFromCache : public DependencyDirectivesGetter {
+/// Chooses how much of each file is read, and listens to what is.
+class Listener : public PPCallbacks, public DependencyDirectivesGetter {
 public:
-  DirectivesFromCache(Session::Impl &Shared, Preprocessor &PP)
-      : Shared(Shared), PP(PP) {}
+  Listener(Session::Impl &Shared, Preprocessor &PP, UnitTokens &Into,
+           DirectiveScan &Result)
+      : Shared(Shared), PP(PP), Sources(PP.getSourceManager()),
+        Whose(PP.getHeaderSearchInfo().getHeaderSearchOpts()), Into(Into),
+        Result(Result) {}
+
   std::unique_ptr<DependencyDirectivesGetter> cloneFor(FileManager &) override {
-    return std::make_unique<DirectivesFromCache>(Shared, PP);
+    llvm_unreachable("modules are not built");
   }
   std::optional<ArrayRef<dependency_directives_scan::Directive>>
-  operator()(FileEntryRef File) override {
-    // The directive scanner drops #error, so such a file is read in full.
-    if (!SrcMgr::isSystem(PP.getHeaderSearchInfo().getFileDirFlavor(File)))
-      if (auto Text = PP.getSourceManager().getMemoryBufferForFileOrNone(File);
-          Text &&
-          factsOf(Shared, File.getName(), Text->getBuffer(), /*IsSystem=*/false)
-              .HasErrorDirective)
-        return std::nullopt;
-    return Shared.Cached->getDirectiveTokens(File.getName());
+  operator()(FileEntryRef File) override;
+
+  void LexedFileChanged(FileID, LexedFileChangeReason Reason,
+                        SrcMgr::CharacteristicKind Kind, FileID,
+                        SourceLocation) override;
+
+  void InclusionDirective(SourceLocation Hash, const Token &, StringRef Name,
+                          bool IsAngled, CharSourceRange,
+                          OptionalFileEntryRef File, StringRef, StringRef,
+                          const Module *, bool,
+                          SrcMgr::CharacteristicKind Kind) override {
+    NextIsSystem = SrcMgr::isSystem(Kind);
+    if (File || !Result.MissingHeader.empty())
+      return;
+    Result.MissingHeader = Name;
+    Result.MissingIsAngled = IsAngled;
+    Result.Includer = Sources.getFilename(Hash);
   }
 
+  /// `#pragma pack` changes a size, and no token.
+  void PragmaDirective(SourceLocation Loc, PragmaIntroducerKind) override {
+    if (Open.back().IsExpanded)
+      markPlace(Loc);
+  }
+
+  void onToken(const Token &T);
+  void finish();
+
 private:
+  std::string &code() {
+    return Open.back().From == Origin::User ? UserCode : LibraryCode;
+  }
+  void markPlace(SourceLocation Loc) {
+    code() += std::to_string(Sources.getDecomposedExpansionLoc(Loc).second);
+  }
+  void noteIdentifier(StringRef Name);
+
   Session::Impl &Shared;
   Preprocessor &PP;
+  const SourceManager &Sources;
+  Origins Whose;
+  UnitTokens &Into;
+  DirectiveScan &Result;
+
+  SmallVector<ScannedFile> Open;
+  /// The file that is about to be entered.
+  std::optional<ScannedFile> Next;
+  bool NextIsSystem = false, PlatformSpeaksCuda = false;
+  std::string UserCode, LibraryCode;
+  ExternalNames Names;
+  /// The depth of parentheses, and that at which an attribute or a call of a
+  /// symbol function began.
+  int Depth = 0;
+  std::optional<int> Attribute, SymbolCall;
 };
+
+} // namespace
+
+std::optional<ArrayRef<dependency_directives_scan::Directive>>
+Listener::operator()(FileEntryRef File) {
+  StringRef Name = File.getName();
+  auto Buffer = PP.getSourceManager().getMemoryBufferForFileOrNone(File);
+  ScannedFile &Own = Next.emplace();
+  Own.From = Whose.of(Name, NextIsSystem);
+  Own.Text = Buffer ? Buffer->getBuffer() : "";
+  auto [Traits, IsNew] = Shared.Texts.try_emplace(
+      (Name + (Own.From == Origin::Toolkit ? "\n" : "")).str());
+  if (IsNew)
+    Traits->second = examine(Own.Text, Own.From);
+  Own.Traits = Traits->second;
+
+  // A library among the platform's may use its macros in any later header.
+  bool IsPlatform = Own.From == Origin::Library && Whose.isPlatform(Name);
+  PlatformSpeaksCuda |= IsPlatform && Own.Traits.SpeaksCuda;
+  Own.IsExpanded =
+      Own.From != Origin::Toolkit && (!IsPlatform || PlatformSpeaksCuda);
+  Into.Files.try_emplace(Name.str(), Own);
+  return Own.IsExpanded ? std::nullopt
+                        : Shared.Cached->getDirectiveTokens(Name);
+}
+
+void Listener::LexedFileChanged(FileID, LexedFileChangeReason Reason,
+                                SrcMgr::CharacteristicKind, FileID,
+                                SourceLocation) {
+  if (Reason == LexedFileChangeReason::EnterFile)
+    Open.push_back(std::exchange(Next, std::nullopt).value_or(ScannedFile()));
+  else
+    Open.pop_back();
+}
+
+void Listener::noteIdentifier(StringRef Name) {
+  if (Attribute) {
+    Into.HasConstant |= Name == "constant";
+    Into.HasKernel |= Name == "global";
+    Into.HasDeviceCode |= Name == "device";
+  }
+  if (Name == "__attribute__" && !Attribute)
+    Attribute = Depth;
+  if (!Name.starts_with("cu") && !Name.starts_with("__cr_"))
+    return;
+  Into.NamesPoisson |=
+      Name.starts_with("curand_poisson") || Name.starts_with("__cr_lgamma");
+  const CudaFunction *Function = findCudaFunction(Name);
+  Into.LooksUp |= Function && Function->What == CudaFunction::Lookup;
+  if (Function && Function->takesSymbol())
+    SymbolCall = Depth;
+}
+
+void Listener::onToken(const Token &T) {
+  if (T.isAnnotation() || T.is(tok::eof) || Open.empty())
+    return;
+  const IdentifierInfo *Name = T.getIdentifierInfo();
+  StringRef Text = spellingOf(T);
+  code().append(Text.begin(), Text.end()).push_back(' ');
+  const ScannedFile &In = Open.back();
+  Names.add(Text, Name, In.From == Origin::User || In.Traits.Launches);
+
+  if (Name) {
+    noteIdentifier(Text);
+  } else if (T.is(tok::semi)) {
+    // The same words in two branches of an #if are two declarations.
+    markPlace(T.getLocation());
+    SymbolCall.reset();
+  } else if (T.is(tok::l_paren)) {
+    ++Depth;
+  } else if (T.is(tok::r_paren)) {
+    --Depth;
+    for (std::optional<int> *Start : {&Attribute, &SymbolCall})
+      if (*Start >= Depth)
+        Start->reset();
+  } else if (tok::isStringLiteral(T.getKind())) {
+    Into.NamesSymbolByString |= SymbolCall.has_value();
+    Into.Skipped.onToken(T, PP);
+  }
+}
+
+void Listener::finish() {
+  Result.UserCode = digest(UserCode);
+  Result.AllCode = Result.UserCode + digest(LibraryCode);
+  Into.Imports.insert_range(Names.imports());
+  Into.Exports.insert_range(Names.Exported.keys());
+}
+
+namespace {
 
 class ScanAction : public PreprocessOnlyAction {
 public:
-  ScanAction(Session::Impl &Shared, DirectiveScan &Result)
-      : Shared(Shared), Result(Result) {}
+  ScanAction(Session::Impl &Shared, const Unit &U, UnitTokens &Into,
+             DirectiveScan &Result)
+      : Shared(Shared), U(U), Into(Into), Result(Result) {}
 
 protected:
-  bool BeginSourceFileAction(CompilerInstance &CI) override {
-    CI.getPreprocessor().setDependencyDirectivesGetter(
-        Directives.emplace(Shared, CI.getPreprocessor()));
-    CI.getPreprocessor().addPPCallbacks(
-        std::make_unique<ScanCallbacks>(CI.getSourceManager(), Result));
-    return true;
+  void ExecuteAction() override {
+    Preprocessor &PP = getCompilerInstance().getPreprocessor();
+    Session::Impl::prepare(PP, U);
+    Into.Skipped.watch(PP);
+    auto Owned = std::make_unique<Listener>(Shared, PP, Into, Result);
+    Listener &Own = *Owned;
+    PP.addPPCallbacks(std::move(Owned));
+    PP.setDependencyDirectivesGetter(Own);
+    PP.setTokenWatcher([&](const Token &T) { Own.onToken(T); });
+    PreprocessOnlyAction::ExecuteAction();
+    Own.finish();
   }
 
 private:
   Session::Impl &Shared;
-  std::optional<DirectivesFromCache> Directives;
+  const Unit &U;
+  UnitTokens &Into;
   DirectiveScan &Result;
 };
 
 } // namespace
 
 DirectiveScan scanDirectives(Session::Impl &Shared, const Unit &U,
-                             const Target *For) {
+                             const Target *For, UnitTokens &Into) {
   DirectiveScan Result;
   FirstError Diagnostics(Result);
   auto Compiler = Shared.createCompiler(U, For, Diagnostics);
   if (!Compiler) {
-    Result.Failure = toString(Compiler.takeError());
+    Result.Failure = gapAt(Gap::Failed, {}, toString(Compiler.takeError()));
     return Result;
   }
-  ScanAction Action(Shared, Result);
+  ScanAction Action(Shared, U, Into, Result);
   (*Compiler)->ExecuteAction(Action);
   return Result;
 }

@@ -3,35 +3,58 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a unit and a side, and gives what its tokens hold. In the toolkit's
+/// and the platform's headers it runs only the directives, which makes it a
+/// fiftieth of a parse. All other code is expanded in full, so no macro hides
+/// anything.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_FRONTEND_SCAN_DIRECTIVESCAN_H
 #define CMEM_LIB_FRONTEND_SCAN_DIRECTIVESCAN_H
 
+#include "ExternalNames.h"
 #include "Frontend/Parse/SessionImpl.h"
+#include "cmem/Frontend/SkippedCode.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace cmem {
 
+struct ScannedFile {
+  Origin From = Origin::User;
+  bool IsExpanded = false;
+  /// Belongs to the session's cache of files.
+  StringRef Text;
+  TextTraits Traits;
+};
+
+/// What the runs over one unit find together.
+struct UnitTokens {
+  /// By name, as Clang spells it.
+  llvm::MapVector<std::string, ScannedFile, llvm::StringMap<unsigned>> Files;
+  SkippedCode Skipped;
+  /// Attributes, however they were spelled.
+  bool HasConstant = false, HasKernel = false, HasDeviceCode = false;
+  bool NamesPoisson = false, LooksUp = false;
+  /// A variable that is named by a string may be another unit's.
+  bool NamesSymbolByString = false;
+  llvm::StringSet<> Imports, Exports;
+};
+
 struct DirectiveScan {
-  /// By name, with the system's flag and the text.
-  llvm::MapVector<std::string, std::pair<bool, StringRef>,
-                  llvm::StringMap<unsigned>>
-      Files;
-  /// The outcome of each condition in the user's files.
-  std::string Decisions;
-  std::string Failure;
+  /// Digests of the expanded tokens: the user's, and the libraries' too.
+  std::string UserCode, AllCode;
+  std::optional<Gap> Failure;
   std::string MissingHeader, Includer;
   bool MissingIsAngled = false;
 };
 
-/// Runs only the directives. The texts in the result belong to the session's
-/// cache of files.
 DirectiveScan scanDirectives(Session::Impl &Shared, const Unit &U,
-                             const Target *For);
+                             const Target *For, UnitTokens &Into);
 
-/// Examines each file once in a session.
-const TextFacts &factsOf(Session::Impl &Shared, StringRef Name, StringRef Text,
-                         bool IsSystem);
+bool mayTestTarget(StringRef Text);
 
 } // namespace cmem
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "cmem/Frontend/RawTokens.h"
+#include "RawTokens.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -25,6 +25,9 @@ void forEachRawToken(StringRef Text,
   Token T;
   for (Lex.LexFromRawLexer(T); T.isNot(tok::eof); Lex.LexFromRawLexer(T)) {
     StringRef Spelling(Lex.getBufferLocation() - T.getLength(), T.getLength());
+    // A token that starts a continuation line is lexed with the backslash.
+    if (T.needsCleaning() && Spelling.starts_with("\\"))
+      Spelling = Spelling.ltrim("\\ \t\r\n");
     if (T.isAtStartOfLine())
       Directive = "";
     else if (AfterHash)
@@ -34,7 +37,7 @@ void forEachRawToken(StringRef Text,
            : tok::isStringLiteral(T.getKind()) ? RawToken::String
            : T.is(tok::numeric_constant)       ? RawToken::Number
                                                : RawToken::Punctuation,
-           Spelling, Directive});
+           Spelling, AfterHash ? "#" : Directive});
   }
 }
 

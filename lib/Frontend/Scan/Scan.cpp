@@ -5,15 +5,15 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// Runs only the directives of a unit, which takes a fiftieth of a parse, and
-/// looks at the text of the files that it includes.
+/// Preprocesses a unit for each side and target that can differ, and from the
+/// tokens decides whether it needs a parse, and how many.
 ///
 //===----------------------------------------------------------------------===//
 
 #include "DirectiveScan.h"
-#include "cmem/Build/LinkSteps.h"
+#include "Qualifiers.h"
+#include "RawTokens.h"
 #include "cmem/Build/SourceTree.h"
-#include "cmem/Frontend/RawTokens.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 
@@ -28,7 +28,7 @@ static std::optional<Variable> readCurandTable(StringRef Text, StringRef Path,
                                                const Unit &U) {
   std::vector<StringRef> Words;
   forEachRawToken(Text, [&](const RawToken &T) {
-    if (T.Directive.empty() && T.Text != "#")
+    if (T.Directive.empty())
       Words.push_back(T.Text);
   });
   constexpr size_t Header = 8;
@@ -44,18 +44,18 @@ static std::optional<Variable> readCurandTable(StringRef Text, StringRef Path,
                            (Flag.ends_with("11") || Flag.ends_with("14"));
                   });
   StringRef Name = First[IsInline ? 2 : Header + 2];
-  StringRef Before = Text.take_front(Name.begin() - Text.begin());
   Variable Table;
   Table.Name = Table.Identifier = Name;
   Table.Symbol =
       IsInline ? Name.str() : ("_ZL" + Twine(Name.size()) + Name).str();
-  Table.Where = {Path.str(), unsigned(Before.count('\n') + 1),
-                 unsigned(Before.size() - Before.rfind('\n'))};
+  Table.Where = placeIn(Text, Name);
+  Table.Where.File = Path;
   Table.Alignment = sizeof(double);
   Table.Bytes =
       sizeof(double) * (std::count(Begin, End, ",") + (End[-1] != ","));
   Table.Link = IsInline ? Linkage::Weak : Linkage::Local;
-  Table.IsInitialized = Table.IsInSystemHeader = true;
+  Table.Form.IsInitialized = true;
+  Table.From = Origin::Toolkit;
   return Table;
 }
 
@@ -69,15 +69,15 @@ public:
 private:
   bool isReadable();
   DirectiveScan scanWithInference(ArrayRef<std::string> InferenceFiles);
-  void absorb(const DirectiveScan &T);
-  void dividePasses(const std::string &NewestDecisions);
+  bool mayDifferByTarget() const;
+  void dividePasses(const DirectiveScan &Newest);
+  void describeFiles();
+  void fail(Gap Why) { Result.Outline.Gaps.push_back(std::move(Why)); }
 
   Session::Impl &Shared;
   Unit U;
   ScanResult Result;
-  TextFacts All;
-  std::optional<Variable> CurandTable;
-  llvm::StringSet<> Absorbed;
+  UnitTokens Tokens;
 };
 
 } // namespace
@@ -86,118 +86,141 @@ bool Scanner::isReadable() {
   std::string Name = quote(displayPath(U.File));
   auto Buffer = Shared.Files->getBufferForFile(U.Spelling);
   if (!U.Problem.empty())
-    Result.Outline.degrade(Status::Failed, U.Problem);
+    fail({Gap::Failed, {}, U.Problem, "command"});
   else if (!Buffer)
-    Result.Outline.degrade(Status::Failed, "cannot read " + Name + ": " +
-                                               Buffer.getError().message());
+    fail({Gap::Failed,
+          {},
+          "cannot read " + Name + ": " + Buffer.getError().message(),
+          "unreadable"});
   else if ((*Buffer)->getBuffer().contains('\0'))
-    Result.Outline.degrade(
-        Status::Failed, Name + " is a binary or UTF-16 file, not source text");
-  return Result.Outline.State == Status::Analyzed;
+    fail({Gap::Failed,
+          {},
+          Name + " is a binary or UTF-16 file, not source text",
+          "binary"});
+  return !Result.Outline.fault();
 }
 
 DirectiveScan Scanner::scanWithInference(ArrayRef<std::string> InferenceFiles) {
   for (unsigned Tries = 0;; ++Tries) {
-    DirectiveScan T = scanDirectives(Shared, U, &U.Command.Targets.back());
-    if (T.MissingHeader.empty() || Tries == MaxInferredDirectories)
-      return T;
+    Tokens = UnitTokens();
+    DirectiveScan Run =
+        scanDirectives(Shared, U, &U.Command.Targets.back(), Tokens);
+    if (Run.MissingHeader.empty() || Tries == MaxInferredDirectories)
+      return Run;
     std::optional<std::string> Found =
-        inferIncludeDirectory(InferenceFiles, T.MissingHeader, T.Includer);
-    Result.Searches.push_back({T.MissingHeader, T.Includer, Found});
+        inferIncludeDirectory(InferenceFiles, Run.MissingHeader, Run.Includer);
+    Result.Searches.push_back({Run.MissingHeader, Run.Includer, Found});
     if (!Found)
-      return T;
+      return Run;
     // A folder of portability headers must not hide the system's.
     for (auto *Flags : {&U.Command.Parser, &Result.InferredFlags})
-      llvm::append_values(*Flags, T.MissingIsAngled ? "-I" : "-iquote", *Found);
-    Result.Outline.InferredIncludes.push_back(*Found);
+      llvm::append_values(*Flags, Run.MissingIsAngled ? "-I" : "-iquote",
+                          *Found);
+    Result.Outline.Gaps.push_back({Gap::AssumedHeaders,
+                                   {*Found},
+                                   "headers are in " + displayPath(*Found)});
   }
 }
 
-void Scanner::absorb(const DirectiveScan &T) {
-  if (!T.Failure.empty())
-    Result.Outline.degrade(Status::Failed,
-                           T.Failure +
-                               (StringRef(T.MissingHeader).starts_with("hip/")
-                                    ? "; HIP is not supported"
-                                    : ""));
-  for (const auto &[Name, File] : T.Files) {
-    auto [IsSystem, Text] = File;
-    if (!Absorbed.insert(Name).second)
-      continue;
-    Result.Weight += Text.size();
-    const TextFacts &Facts = factsOf(Shared, Name, Text, IsSystem);
-    if (!IsSystem)
-      Result.Outline.Sources.push_back(
-          {Facts.Path, Shared.Dialect->digestOf(Name).str()});
-    if (Facts.HasConstant && IsSystem &&
-        StringRef(Name).ends_with("/curand_poisson.h"))
-      if ((CurandTable = readCurandTable(Text, Facts.Path, U)))
-        continue;
-    All.HasConstant |= Facts.HasConstant;
-    All.HasKernel |= Facts.HasKernel;
-    All.HasLaunch |= Facts.HasLaunch;
-    All.HasPaste |= Facts.HasPaste;
-    All.TestsArchitecture |= Facts.TestsArchitecture;
-    All.TestsSide |= Facts.TestsSide;
-    All.ComputesWithArchitecture |= Facts.ComputesWithArchitecture;
-    All.NamesPoisson |= Facts.NamesPoisson;
-  }
+bool Scanner::mayDifferByTarget() const {
+  return llvm::any_of(U.Command.Parser,
+                      [](StringRef Flag) {
+                        return Flag.starts_with("-D") && mayTestTarget(Flag);
+                      }) ||
+         llvm::any_of(Tokens.Files, [](const auto &File) {
+           return File.second.IsExpanded && File.second.Traits.MayTestTarget;
+         });
 }
 
-/// Targets for which the user's conditions come out alike share a pass.
-void Scanner::dividePasses(const std::string &NewestDecisions) {
-  std::vector<DevicePass> &Passes = Result.Outline.Passes;
-  auto DecisionsFor = [&](const Target *For) {
-    if (!All.TestsArchitecture || For == &U.Command.Targets.back())
-      return NewestDecisions;
-    DirectiveScan T = scanDirectives(Shared, U, For);
-    absorb(T);
-    return T.Decisions;
+/// Targets for which the tokens come out alike share a pass.
+void Scanner::dividePasses(const DirectiveScan &Newest) {
+  bool MayDiffer = mayDifferByTarget();
+  auto ScanFor = [&](const Target *For) {
+    if (!MayDiffer || For == &U.Command.Targets.back())
+      return Newest;
+    DirectiveScan Run = scanDirectives(Shared, U, For, Tokens);
+    if (Run.Failure)
+      addGap(Result.Outline.Gaps, *Run.Failure);
+    return Run;
   };
-  auto Decisions = llvm::map_to_vector(
-      U.Command.Targets, [&](const Target &For) { return DecisionsFor(&For); });
-  Result.HostDiffers = DecisionsFor(nullptr) != NewestDecisions ||
-                       All.TestsSide || All.ComputesWithArchitecture;
-  std::vector<StringRef> Kinds;
-  for (auto [For, Own] : llvm::zip(U.Command.Targets, Decisions)) {
-    size_t Kind = All.ComputesWithArchitecture
-                      ? Kinds.size()
-                      : llvm::find(Kinds, Own) - Kinds.begin();
+
+  std::vector<DevicePass> &Passes = Result.Outline.Passes;
+  std::vector<std::string> Kinds;
+  for (const Target &For : U.Command.Targets) {
+    std::string Own = ScanFor(&For).AllCode;
+    size_t Kind = llvm::find(Kinds, Own) - Kinds.begin();
     if (Kind == Kinds.size()) {
-      Kinds.emplace_back(Own);
+      Kinds.push_back(Own);
       Passes.emplace_back();
     }
     Passes[Kind].Targets.push_back(For);
   }
-  for (DevicePass &Pass : Passes)
-    if (CurandTable)
-      Pass.Variables = {*CurandTable};
+  // The last pass lends its host code, and the newest target may not be in it.
+  Result.HostDiffers = ScanFor(nullptr).UserCode != Newest.UserCode ||
+                       Kinds.back() != Newest.AllCode;
+}
+
+void Scanner::describeFiles() {
+  for (const auto &[Name, File] : Tokens.Files) {
+    Result.Weight += File.Text.size();
+    if (File.From == Origin::User)
+      Result.Outline.Sources.push_back(
+          {Shared.realPathOf(Name), Shared.Dialect->digestOf(Name).str()});
+    if (!File.Traits.DeclaresConstant)
+      continue;
+    std::optional<Variable> Table;
+    if (StringRef(Name).ends_with("/curand_poisson.h"))
+      Table = readCurandTable(File.Text, Shared.realPathOf(Name), U);
+    // One target may include it, and another not.
+    Result.NeedsParse |=
+        !Table || Tokens.NamesPoisson || Result.Outline.Passes.size() > 1;
+    for (DevicePass &Pass : Result.Outline.Passes)
+      if (Table)
+        Pass.Variables = {*Table};
+  }
 }
 
 ScanResult Scanner::run(ArrayRef<std::string> InferenceFiles) {
   UnitSummary &Outline = Result.Outline;
-  Outline.File = U.File;
-  Outline.Library = cmakeTargetOf(U.Command.Output);
-  Outline.Mode = U.Command.Mode;
+  static_cast<Compilation &>(Outline) = U.describe();
+  Result.Exports.clear();
   if (!isReadable())
     return Result;
-  for (const std::string &Flag : U.Command.Parser) {
-    All.HasConstant |= StringRef(Flag).contains("__constant__");
-    All.HasKernel |= StringRef(Flag).contains("__global__");
-    if (StringRef(Flag).contains("__CUDA_ARCH__"))
-      All.TestsArchitecture = All.ComputesWithArchitecture = true;
-  }
+
   DirectiveScan Newest = scanWithInference(InferenceFiles);
-  absorb(Newest);
-  if (Outline.State == Status::Analyzed)
-    dividePasses(Newest.Decisions);
-  if (Outline.State != Status::Analyzed)
+  if (StringRef(Newest.MissingHeader).starts_with("hip/"))
+    Newest.Failure->Message += "; HIP is not supported";
+  if (Newest.Failure)
+    fail(*Newest.Failure);
+  else
+    dividePasses(Newest);
+  if (U.IsOfUnknownLanguage && !Tokens.HasConstant && !Tokens.HasKernel &&
+      !Tokens.HasDeviceCode)
+    fail(gapAt(Gap::Failed, {},
+               "neither its name nor its text says that it is CUDA C++; give "
+               "'-x cu' if it is"));
+  if (Outline.fault())
     Outline.Passes.clear();
+  describeFiles();
+  if (Outline.fault())
+    return Result;
+
+  Result.Skipped = Tokens.Skipped.finish(Outline.Gaps);
   // Clang puts plain const tables in the bank.
-  Result.NeedsParse = All.HasConstant || (CurandTable && All.NamesPoisson) ||
-                      U.Command.Mode.Rules == Compiler::Clang;
-  Result.HasKernels = All.HasKernel;
-  Result.PastesNames = All.HasLaunch && All.HasPaste;
+  Result.NeedsParse |= Tokens.HasConstant || Tokens.NamesSymbolByString ||
+                       U.Command.Mode.Rules == Compiler::Clang;
+  Result.HasKernels = Tokens.HasKernel;
+  Result.LooksUp = Tokens.LooksUp;
+  auto Sorted = [](const llvm::StringSet<> &Names) {
+    std::vector<std::string> List(Names.keys().begin(), Names.keys().end());
+    llvm::sort(List);
+    return List;
+  };
+  Outline.Imports = Sorted(Tokens.Imports);
+  if (U.Command.Mode.Relocatable && Tokens.HasDeviceCode) {
+    Tokens.Exports.insert(UnnamedFunction);
+    Result.Exports = Sorted(Tokens.Exports);
+  }
   return Result;
 }
 

@@ -5,10 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Frontend/Selection.h"
-
-#include "cmem/Frontend/Mentions.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/MathExtras.h"
+#include <set>
 
 namespace cmem {
 
@@ -18,74 +16,82 @@ static uint64_t mostBytes(const UnitSummary &U) {
   for (const DevicePass &Pass : U.Passes) {
     uint64_t Bytes = 0;
     for (const Variable &V : Pass.Variables)
-      Bytes = llvm::SaturatingAdd(Bytes, V.Bytes, 2 * V.Alignment);
+      Bytes = llvm::SaturatingAdd(Bytes, V.Bytes,
+                                  2 * std::max(V.Alignment, V.LoadAlignment));
     Most = std::max(Most, Bytes);
   }
   return Most;
 }
 
-/// What nvlink drops from a link that overflows depends on all its host code.
-static std::vector<bool> inOverflowingLink(const Codebase &Code) {
+/// What is dropped from a link that overflows, or is optimised, depends on all
+/// its host code.
+static std::vector<bool> inLinkThatDrops(const Codebase &Code) {
   std::vector<bool> Result(Code.Units.size());
   for (const DeviceLink &Link : Code.Build.Links) {
     uint64_t Bytes = 0;
     for (unsigned Member : Link.Units)
       Bytes = llvm::SaturatingAdd(Bytes, mostBytes(Code.Units[Member]));
-    for (unsigned Member : Link.Units)
-      Result[Member] = Result[Member] || Bytes > BankBytes;
+    if (Link.TakesHostCode != true &&
+        Bytes > (Link.LinkTimeOptimized ? 0 : BankBytes))
+      for (unsigned Member : Link.Units)
+        Result[Member] = true;
   }
   return Result;
+}
+
+static bool supplies(const ScanResult &Scan,
+                     const std::set<std::string> &Wanted) {
+  auto IsWanted = [&](const std::string &Name) { return Wanted.count(Name); };
+  return llvm::any_of(Scan.Outline.Imports, IsWanted) ||
+         llvm::any_of(Scan.Exports, IsWanted) ||
+         (!Wanted.empty() && llvm::is_contained(Scan.Exports, AnyName));
 }
 
 Codebase assemble(std::vector<UnitRecord> &Records, BuildDescription Build,
                   bool TakeAll, function_ref<void(ArrayRef<unsigned>)> Parse) {
   Codebase Code;
   Code.Build = std::move(Build);
-  std::vector<unsigned> Chosen, Waiting;
+  std::vector<unsigned> Chosen, Waiting, Idle;
   for (auto [Index, Record] : llvm::enumerate(Records)) {
     Code.Units.push_back(Record.Scan.Outline);
-    if (Record.mustBeParsed() ||
-        (TakeAll && Record.Scan.Outline.State == Status::Analyzed))
-      Chosen.push_back(Index);
-    else if (Record.mayMatter())
-      Waiting.push_back(Index);
+    if (!Record.Scan.Outline.fault())
+      (Record.mustBeParsed() ? Chosen
+       : Record.mayMatter()  ? Waiting
+                             : Idle)
+          .push_back(Index);
   }
+  auto Take = [&](unsigned Index) -> UnitContents & {
+    assert(Records[Index].Parsed && "Parse must parse what it is given");
+    return static_cast<UnitContents &>(Code.Units[Index]) =
+               *Records[Index].Parsed;
+  };
 
-  Mentions Text;
-  llvm::StringSet<> Sought;
-  while (!Chosen.empty()) {
+  std::set<std::string> Wanted;
+  do {
     Parse(Chosen);
-    std::vector<StringRef> Names;
-    for (unsigned Index : std::exchange(Chosen, {})) {
-      Code.Units[Index] = *Records[Index].Parsed;
-      for (const std::string &Name : Code.Units[Index].Wanted)
-        if (Sought.insert(Name).second)
-          Names.emplace_back(Name);
-    }
-
-    std::vector<bool> Overflows = inOverflowingLink(Code);
-    // By whether a definition is wanted too, which it is only under -rdc.
-    llvm::StringMap<bool> Verdicts[2];
-    auto NamesAny = [&](const SourceFile &File, bool Relocatable) {
-      auto [Verdict, IsNew] = Verdicts[Relocatable].try_emplace(File.Path);
-      if (IsNew)
-        Verdict->second = llvm::any_of(Names, [&](StringRef Name) {
-          return Text.has(File.Path, Name,
-                          Relocatable ? Mentions::InCode : Mentions::Used);
-        });
-      return Verdict->second;
-    };
+    for (unsigned Index : std::exchange(Chosen, {}))
+      for (const std::string &Name : Take(Index).Wanted)
+        Wanted.insert(Name);
+    std::vector<bool> Drops = inLinkThatDrops(Code);
     llvm::erase_if(Waiting, [&](unsigned Index) {
-      const ScanResult &Scan = Records[Index].Scan;
-      bool Matters =
-          Overflows[Index] || (Scan.PastesNames && !Names.empty()) ||
-          llvm::any_of(Scan.Outline.Sources, [&](const SourceFile &File) {
-            return NamesAny(File, Scan.Outline.Mode.Relocatable);
-          });
+      bool Matters = Drops[Index] || supplies(Records[Index].Scan, Wanted);
       if (Matters)
         Chosen.push_back(Index);
       return Matters;
     });
+  } while (!Chosen.empty());
+  if (!TakeAll)
+    return Code;
+
+  llvm::append_range(Idle, Waiting);
+  Parse(Idle);
+  for (unsigned Index : Idle) {
+    // An error hides nothing in a unit whose tokens hold nothing.
+    uint64_t Before = mostBytes(Code.Units[Index]);
+    UnitContents &Parsed = Take(Index);
+    if (mostBytes(Code.Units[Index]) == Before)
+      llvm::erase_if(Parsed.Gaps,
+                     [](const Gap &G) { return G.What == Gap::Partial; });
   }
   return Code;
 }

@@ -11,6 +11,7 @@
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/Base64.h"
 
@@ -41,13 +42,17 @@ static Expected<std::unique_ptr<Module>> load(const Slice &Code, unsigned Part,
   auto M = parseBitcodeFile({{Bytes.data(), Bytes.size()}, "slice"}, Context);
   if (!M)
     return M.takeError();
+  std::string Complaint;
+  if (raw_string_ostream Stream(Complaint); verifyModule(**M, &Stream))
+    return makeError("its bitcode is not valid: " +
+                     StringRef(Complaint).split('\n').first);
   for (GlobalVariable &Variable : (*M)->globals())
     Variable.addAttribute(PartMark, utostr(Part));
   for (Function &F : **M)
     if (!F.isIntrinsic())
       F.addFnAttr(PartMark, utostr(Part));
   for (GlobalObject &Global : (*M)->global_objects()) {
-    // A symbol that is defined twice is for cmem-duplicate to report. And the
+    // A symbol that is defined twice is for a check to report. And the
     // linker would drop a root that nothing refers to.
     Global.setComdat(nullptr);
     if (!Global.isDeclaration() && !Global.hasLocalLinkage())

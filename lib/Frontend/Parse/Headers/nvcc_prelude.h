@@ -43,6 +43,13 @@ CMEM_HOST_MIXED(unsigned long long, long long, unsigned long long)
 CMEM_HOST_MIXED(double, float, double)
 #undef CMEM_HOST_MIXED
 
+#ifdef __block_size__
+#undef __block_size__
+#define __cmem_list(...) __VA_ARGS__
+#define __block_size__(Block, ...)                                             \
+  __attribute__((annotate("cmem.block-size", __cmem_list Block)))
+#endif
+
 // nvcc takes it before the star too.
 #define __restrict__
 

@@ -1,0 +1,239 @@
+//===- DeviceLinks.cpp - The units that each link of a build tree takes ---===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "DeviceLinks.h"
+#include "cmem/Support/Files.h"
+#include "cmem/Support/Wording.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Object/Archive.h"
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+
+namespace cmem {
+
+/// nvlink takes nothing from an object that lacks this section.
+static bool mayHoldDeviceCode(const object::Binary &File) {
+  if (const auto *Object = dyn_cast<object::ObjectFile>(&File))
+    return any_of(Object->sections(), [](const object::SectionRef &Section) {
+      return expectedToOptional(Section.getName()) == "__nv_relfatbin";
+    });
+  const auto *Archive = dyn_cast<object::Archive>(&File);
+  if (!Archive)
+    return true;
+  Error Failure = Error::success();
+  bool Found = false;
+  for (const object::Archive::Child &Member : Archive->children(Failure)) {
+    auto Inner = expectedToOptional(Member.getAsBinary());
+    if ((Found = !Inner || mayHoldDeviceCode(**Inner)))
+      break;
+  }
+  return errorToBool(std::move(Failure)) || Found;
+}
+
+/// The toolkit's runtime and the system's libraries have no bank.
+static bool isKnownToBeEmpty(StringRef Name) {
+  return is_contained({"cudadevrt", "cudart", "cudart_static", "cuda", "c", "m",
+                       "dl", "rt", "pthread", "stdc++", "stdc++fs", "gcc",
+                       "gcc_s", "gomp", "gfortran", "quadmath", "atomic"},
+                      Name);
+}
+
+static bool isOtherCompiledLanguage(StringRef Source) {
+  return is_contained({".c", ".s", ".asm", ".f", ".f90", ".f03", ".f08", ".rc"},
+                      sys::path::extension(Source).lower());
+}
+
+namespace {
+
+class LinkResolver {
+public:
+  LinkResolver(const Project &Of, ArrayRef<Unit> Excluded,
+               ArrayRef<LinkStep> Steps);
+
+  DeviceLink resolve(const LinkStep &Step);
+
+private:
+  void addInput(const std::string &Path);
+  void addLibrary(StringRef Name, ArrayRef<std::string> Directories);
+  void lack(const std::string &Path, StringRef Subject, const Twine &What);
+
+  const Project &Of;
+  StringMap<unsigned> Units;
+  StringMap<const Unit *> LeftOut;
+  StringMap<SmallVector<const LinkStep *, 1>> Makers;
+  StringSet<> HostObjects;
+  StringMap<bool> Prebuilt;
+
+  DeviceLink Link;
+  StringSet<> Archives;
+};
+
+} // namespace
+
+LinkResolver::LinkResolver(const Project &Of, ArrayRef<Unit> Excluded,
+                           ArrayRef<LinkStep> Steps)
+    : Of(Of) {
+  for (auto [Index, U] : enumerate(Of.Units))
+    Units[U.Command.Output] = Index;
+  for (const Unit &U : Excluded)
+    LeftOut[U.Command.Output] = &U;
+  for (const Unit &U : Of.HostUnits)
+    HostObjects.insert(U.Command.Output);
+  // A long archive is made by several commands.
+  for (const LinkStep &Step : Steps)
+    if (auto &Known = Makers[Step.Output];
+        Known.empty() || Known.back()->Inputs != Step.Inputs)
+      Known.push_back(&Step);
+}
+
+void LinkResolver::lack(const std::string &Path, StringRef Subject,
+                        const Twine &What) {
+  addGap(Link.Gaps, {Gap::LinkInput,
+                     {Path},
+                     (Link.title() + " also takes " + What).str(),
+                     Link.Name + " " + sys::path::filename(Subject).str()});
+}
+
+void LinkResolver::addInput(const std::string &Path) {
+  StringRef Stem = sys::path::stem(Path);
+  // nvlink takes an archive once, and an object each time that it meets it.
+  bool IsArchive = is_contained({".a", ".lib"}, sys::path::extension(Path));
+  if (IsArchive && !Archives.insert(Path).second)
+    return;
+  size_t DeviceInputs = Link.Units.size() + Link.Gaps.size();
+  if (IsArchive && Stem.consume_front("lib") && isKnownToBeEmpty(Stem))
+    return addLibrary(Stem, {});
+  if (auto Found = Units.find(Path); Found != Units.end()) {
+    if (Of.Units[Found->second].Command.Mode.Relocatable)
+      Link.Units.push_back(Found->second);
+  } else if (const Unit *U = LeftOut.lookup(Path)) {
+    if (U->Command.Mode.Relocatable)
+      lack(U->File, U->File, displayPath(U->File) + ", which is excluded");
+  } else if (auto Made = Makers.find(Path); Made != Makers.end()) {
+    for (const LinkStep *Step : Made->second)
+      if (Step->What == LinkStep::Archive && IsArchive)
+        for (const std::string &Member : Step->Inputs)
+          addInput(Member);
+  } else if (!HostObjects.contains(Path)) {
+    auto [Holds, IsNew] = Prebuilt.try_emplace(Path);
+    if (IsNew) {
+      auto File = expectedToOptional(object::createBinary(Path));
+      // CMake names the object of a.f90, which a database may lack, a.f90.o.
+      Holds->second =
+          File ? mayHoldDeviceCode(*File->getBinary())
+               : cmakeTargetOf(Path).empty() || !isOtherCompiledLanguage(Stem);
+    }
+    if (Holds->second)
+      lack("", Path,
+           displayPath(Path) +
+               (sys::fs::exists(Path)
+                    ? ", which is prebuilt"
+                    : ", which no command of the database makes"));
+  }
+  if (DeviceInputs == Link.Units.size() + Link.Gaps.size())
+    Link.TakesHostCode = true;
+}
+
+/// A shared library in any directory hides every archive of its name.
+void LinkResolver::addLibrary(StringRef Name,
+                              ArrayRef<std::string> Directories) {
+  auto Find = [&](ArrayRef<std::string> Places, StringRef Suffix) {
+    for (const std::string &Place : Places)
+      if (std::string Path =
+              canonicalPath(("lib" + Name + Suffix).str(), Place);
+          Makers.contains(Path) || sys::fs::exists(Path))
+        return Path;
+    return std::string();
+  };
+  if (Name == "cudart_static")
+    Link.TakesHostCode = true;
+  if (Name.starts_with(":") || isKnownToBeEmpty(Name) ||
+      !Find(Directories, ".so").empty())
+    return;
+  if (std::string Archive = Find(Directories, ".a"); !Archive.empty())
+    return addInput(Archive);
+
+  // nvlink ignores a name that it cannot find, but the build may yet make it.
+  const std::string System[] = {"/usr/lib", "/usr/lib64", "/usr/local/lib",
+                                "/usr/lib/x86_64-linux-gnu",
+                                "/usr/lib/aarch64-linux-gnu"};
+  if (!Directories.empty() && Find(System, ".so").empty() &&
+      Find(System, ".a").empty())
+    lack("", Name, "-l" + Name + ", which was not found");
+}
+
+DeviceLink LinkResolver::resolve(const LinkStep &Step) {
+  Link = {Step.Name, "", {}, Step.Debug, Step.LinkTimeOptimized, false};
+  Archives.clear();
+  for (const std::string &Input : Step.Inputs)
+    addInput(Input);
+  std::vector<std::string> Directories = Step.LibraryPath;
+  std::string More = sys::Process::GetEnv("LIBRARY_PATH").value_or("");
+  for (StringRef Directory : split(More, ':'))
+    if (!Directory.empty())
+      Directories.push_back(canonicalPath(Directory));
+  for (const std::string &Name : Step.Libraries)
+    addLibrary(Name, Directories);
+  if (!Link.Units.empty())
+    Link.Configuration = Of.Units[Link.Units.front()].Configuration;
+  return std::move(Link);
+}
+
+void addNamedInputs(DeviceLink &Link, const Flags &Command) {
+  LinkStep Step{LinkStep::Device,    Link.Name,        "", {},
+                Command.LibraryPath, Command.Libraries};
+  Step.addInputs(Command.Inputs, workingDirectory());
+  Project None;
+  DeviceLink Named = LinkResolver(None, {}, {}).resolve(Step);
+  append_range(Link.Gaps, Named.Gaps);
+  if (*Named.TakesHostCode)
+    Link.TakesHostCode = true;
+}
+
+void addDeviceLinks(Project &Into, ArrayRef<Unit> Excluded,
+                    ArrayRef<LinkStep> Steps) {
+  LinkResolver Resolver(Into, Excluded, Steps);
+  BuildDescription &Build = Into.Build;
+  StringSet<> Done;
+  DenseSet<unsigned> DeviceLinked;
+  for (const LinkStep &Step : Steps) {
+    if (Step.What != LinkStep::Device || !Done.insert(Step.Output).second)
+      continue;
+    DeviceLink Link = Resolver.resolve(Step);
+    DeviceLinked.insert_range(Link.Units);
+    if (!Link.Units.empty())
+      Build.Links.push_back(std::move(Link));
+    else
+      for (Gap &Each : Link.Gaps)
+        addGap(Build.Gaps, std::move(Each));
+  }
+
+  // With Clang, or nvcc as the linker, the final link is the device link too.
+  bool AnyLeft = any_of(enumerate(Into.Units), [&](const auto &U) {
+    return U.value().Command.Mode.Relocatable &&
+           !DeviceLinked.contains(U.index());
+  });
+  for (const LinkStep &Step : Steps) {
+    if (!AnyLeft || Step.What != LinkStep::Final ||
+        !Done.insert(Step.Output).second)
+      continue;
+    DeviceLink Link = Resolver.resolve(Step);
+    erase_if(Link.Units, [&](unsigned U) { return DeviceLinked.contains(U); });
+    if (!Link.Units.empty())
+      Build.Links.push_back(std::move(Link));
+  }
+  stable_sort(Build.Links, [](const DeviceLink &A, const DeviceLink &B) {
+    return std::tie(A.Name, A.Configuration) <
+           std::tie(B.Name, B.Configuration);
+  });
+}
+
+} // namespace cmem

@@ -1,0 +1,133 @@
+//===- Evaluate.cpp - From the units to a report --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Driver/Evaluate.h"
+#include "Baseline.h"
+#include "GapList.h"
+#include "HostFiles.h"
+#include "ReadJobs.h"
+#include "cmem/Checks/Checks.h"
+#include "cmem/Fix/Advice.h"
+#include "cmem/Frontend/Survey.h"
+#include "cmem/Support/Files.h"
+#include "cmem/Support/Wording.h"
+
+using namespace llvm;
+
+namespace cmem {
+
+static void addReads(Codebase &Code, const Evaluation &How) {
+  std::vector<ReadJob> Jobs = planReadJobs(Code);
+  auto Programs =
+      map_to_vector(Jobs, [&](const ReadJob &Job) { return Job.parts(Code); });
+  Evaluation::Results Results;
+  if (How.AnalyzeReads)
+    Results = How.AnalyzeReads(Programs);
+  else
+    transform(Programs, std::back_inserter(Results), analyzeReads);
+  for (auto [Job, Result] : zip_equal(Jobs, Results))
+    Job.finish(Code, std::move(Result));
+}
+
+static bool includesAny(const UnitSummary &U, StringRef Path) {
+  return isWithin(U.File, Path) || any_of(U.Sources, [&](const SourceFile &S) {
+           return isWithin(S.Path, Path);
+         });
+}
+
+/// Marks the units that hold the paths, and the others of their links.
+static Error narrow(Report &R) {
+  const Codebase &Code = R.Code;
+  R.ShowsUnit.assign(Code.Units.size(), R.Focus.empty());
+  for (const std::string &Path : R.Focus) {
+    bool IsUsed = false;
+    for (auto [Index, U] : enumerate(Code.Units))
+      if (includesAny(U, Path))
+        R.ShowsUnit[Index] = IsUsed = true;
+    if (!IsUsed)
+      return makeError(
+          "nothing to analyse in " + quote(displayPath(Path)) +
+          ": no CUDA unit of the database compiles or includes it");
+  }
+  std::vector<bool> Named = R.ShowsUnit;
+  for (const DeviceLink &Link : Code.Build.Links)
+    if (any_of(Link.Units, [&](unsigned Member) { return Named[Member]; }))
+      for (unsigned Member : Link.Units)
+        R.ShowsUnit[Member] = true;
+  return Error::success();
+}
+
+/// Drops what lies outside the paths, and what NOLINT hides.
+static void suppress(Report &R) {
+  erase_if(R.Findings, [&](const Finding &F) {
+    if (none_of(F.Units, [&](unsigned Unit) {
+          return F.IsOverflow ? bool(R.ShowsUnit[Unit])
+                              : R.shows(F.Where, Unit);
+        }))
+      return true;
+    bool IsHidden =
+        !F.IsOverflow &&
+        (R.Text.hasNoLint(F.Where, F.Check) ||
+         (F.Read && F.Var && R.Text.hasNoLint(F.Var->Where, F.Check)));
+    R.Suppressed += IsHidden && !F.Undecided;
+    return IsHidden;
+  });
+  append_range(R.Warnings, R.Text.Problems);
+}
+
+static void filter(Report &R, function_ref<bool(const Finding &)> Passes) {
+  // A finding passes by any of its notes, and the advice is among them.
+  std::vector<Finding> Advised = R.Findings, Kept;
+  adviseOnReads(Advised, R.Code);
+  for (auto [Plain, Whole] : zip_equal(R.Findings, Advised))
+    if (Whole.IsOverflow || Passes(Whole))
+      Kept.push_back(std::move(Plain));
+  R.Suppressed += R.Findings.size() - Kept.size();
+  R.Findings = std::move(Kept);
+}
+
+Expected<std::unique_ptr<Report>> evaluate(Codebase &Code,
+                                           const Evaluation &How) {
+  assert(How.Options.size() == Code.Units.size() && !Code.Units.empty());
+  Survey Around(Code);
+  std::vector<HostFileSummary> HostFiles;
+  if (How.ReadHostFiles)
+    HostFiles =
+        How.ReadHostFiles(Around.chooseHostFiles(/*ForAnyUnits=*/false));
+  addHostFiles(Code, HostFiles);
+  Around.addSurroundings(HostFiles, How.LooksUp);
+  addReads(Code, How);
+  Around.addCheckout();
+
+  auto R = std::make_unique<Report>(Code);
+  R->Options = How.Options;
+  R->Focus = How.Focus;
+  if (Error Failure = narrow(*R))
+    return Failure;
+  if (How.RecordsBaseline && is_contained(R->ShowsUnit, false))
+    return makeError(
+        "--write-baseline needs the whole project: leave out the paths");
+
+  R->Findings = runChecks(Code, R->Laid, R->Options);
+  suppress(*R);
+  collectGaps(*R);
+  if (How.RecordsBaseline)
+    *How.Baseline = makeBaseline(*R, How.BaselinePath);
+  if (How.Baseline)
+    compareWithBaseline(*R, *How.Baseline, How.BaselinePath, How.MaxGrowth);
+  decideGaps(*R, How.AllowsIncomplete);
+
+  if (How.PassesFilters)
+    filter(*R, How.PassesFilters);
+  adviseOnReads(R->Findings, Code);
+  for (Finding &F : R->Findings)
+    if (F.Level == Severity::Warning &&
+        R->Options[F.Units.front()].AsErrors.contains(F.Check))
+      F.Level = Severity::Error;
+  return R;
+}
+
+} // namespace cmem

@@ -1,0 +1,95 @@
+//===- GapList.cpp - The gaps that a report names -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "GapList.h"
+#include "cmem/Support/Wording.h"
+#include <set>
+
+using namespace llvm;
+
+namespace cmem {
+
+/// Units whose links are not known matter only if they could overflow one.
+static std::optional<Gap> findUnknownLinks(const Report &R) {
+  uint64_t Most = 0;
+  unsigned Holders = 0;
+  for (unsigned Unit : R.Laid.MayShare) {
+    const Layout &L = R.Laid.OfUnits[Unit].First;
+    for (const Slot &S : L.Slots)
+      Most = SaturatingAdd(Most, S.Var->Bytes, S.Var->Alignment - 1);
+    Most = SaturatingAdd(Most, L.Most - L.Bytes);
+    Holders += L.Most != 0;
+    // Alone, a -dlto unit may be too large for its link.
+    Holders += R.Laid.OfUnits[Unit].Result == Outcome::Unchecked &&
+               R.Laid.OfUnits[Unit].For.IsAssembled;
+  }
+  if (Most <= BankBytes || Holders < 2)
+    return std::nullopt;
+  return Gap{
+      Gap::UnknownLinks,
+      {},
+      std::string("the device links of units that could overflow one; ") +
+          (R.Code.Build.KnowsRdc ? "name them with --link"
+                                 : "give -p, or -rdc after '--'"),
+      "unnamed"};
+}
+
+void collectGaps(Report &R) {
+  const Codebase &Code = R.Code;
+  // One unit may compile what another skips.
+  std::set<std::pair<StringRef, unsigned>> Compiled;
+  for (const UnitSummary &U : Code.Units)
+    for (const DevicePass &Pass : U.Passes)
+      for (const Variable &V : Pass.Variables)
+        for (const Declaration &D : V.Declarations)
+          Compiled.insert({D.Keyword.File, D.Keyword.Line});
+
+  std::vector<Gap> Others = Code.Build.Gaps;
+  for (auto [Index, U] : enumerate(Code.Units)) {
+    for (const Gap &G :
+         R.ShowsUnit[Index] ? ArrayRef(U.Gaps) : ArrayRef<Gap>()) {
+      if (G.isUnsound())
+        R.Gaps.push_back({G, Index});
+      else if (G.What != Gap::Skipped ||
+               !Compiled.count({G.Where.File, G.Where.Line}))
+        Others.push_back(G);
+    }
+  }
+  for (const Bank *B : R.Laid.real()) {
+    if (!R.shows(*B))
+      continue;
+    append_range(Others, findBankGaps(*B, Code));
+    if (B->Link)
+      append_range(Others, B->Link->Gaps);
+  }
+  if (std::optional<Gap> Unknown = findUnknownLinks(R))
+    Others.push_back(*Unknown);
+  erase_if(R.Findings, [&](const Finding &F) {
+    if (F.Undecided)
+      Others.push_back({*F.Undecided, F.Where, F.Message,
+                        join_items(' ', F.Check, F.Subject, F.Function)});
+    return F.Undecided.has_value();
+  });
+
+  stable_sort(Others, [](auto &A, auto &B) { return A.key() < B.key(); });
+  Others.erase(unique(Others), Others.end());
+  for (const Gap &G : Others)
+    if (!G.isLatent())
+      R.Gaps.push_back({G});
+}
+
+void decideGaps(Report &R, bool AllowsIncomplete) {
+  bool IsStrict =
+      any_of(R.Options, [](const CheckOptions &O) { return O.IsStrict; });
+  for (ReportedGap &G : R.Gaps)
+    G.Fails = !G.IsKnown && (IsStrict || (G.Unit && !AllowsIncomplete));
+  auto Rank = [](const ReportedGap &G) {
+    return std::tuple(!G.Unit, G.Unit, G.Unit && !G.Fails, G.What);
+  };
+  stable_sort(R.Gaps, [&](auto &A, auto &B) { return Rank(A) < Rank(B); });
+}
+
+} // namespace cmem

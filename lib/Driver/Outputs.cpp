@@ -1,0 +1,100 @@
+//===- Outputs.cpp - What a run writes and says ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Outputs.h"
+#include "cmem/Build/SourceTree.h"
+#include "cmem/Fix/Apply.h"
+#include "cmem/Support/Files.h"
+#include "cmem/Support/Wording.h"
+#include "cmem/Support/Writing.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cmem {
+
+Error checkOutputs(const Invocation &Request, ArrayRef<std::string> Inputs) {
+  std::vector<std::string> Outputs = {Request.WriteBaseline,
+                                      Request.WriteSummary,
+                                      Request.ExportFixes},
+                           Taken;
+  append_range(Outputs, make_second_range(Request.Outputs));
+  for (const std::string &Given : Outputs) {
+    if (Given.empty() || Given == "-" ||
+        (sys::fs::exists(Given) && !sys::fs::is_regular_file(Given)))
+      continue;
+    std::string Path = canonicalPath(Given);
+    if (is_contained(Taken, Path))
+      return makeError(quote(Given) + " is named for two outputs");
+    Taken.push_back(Path);
+    if (!sys::fs::exists(Path))
+      continue;
+    auto IsSame = [&](const std::string &Input) {
+      return Input == Path ||
+             (sys::path::filename(Input) == sys::path::filename(Given) &&
+              sys::fs::equivalent(Input, Path));
+    };
+    bool IsSource = kindOfFile(Path) != FileKind::Other ||
+                    is_contained({"CMakeLists.txt", "Makefile", ".clang-tidy"},
+                                 sys::path::filename(Path));
+    if (IsSource || any_of(Inputs, IsSame))
+      return makeError("will not write over " + quote(Given) + ", which is " +
+                       (IsSource ? "a source file" : "an input of this run"));
+  }
+  return Error::success();
+}
+
+static void reportGaps(const Report &R, RunResult &Into) {
+  bool AnyUnit = false, AnyOther = false;
+  for (const ReportedGap *G : leadingGaps(R)) {
+    if (G->Fails || G->Unit)
+      Into.Messages.push_back(
+          {G->Fails ? Message::Failure : Message::Warning, describeGap(*G, R)});
+    (G->Unit ? AnyUnit : AnyOther) |= G->Fails;
+  }
+  if (!AnyUnit && !AnyOther)
+    return;
+  Into.Status = NotAnalyzed;
+  Into.Messages.push_back(
+      {Message::Note,
+       AnyOther ? "--strict fails on each gap that no baseline records; close "
+                  "it, or accept it with --write-baseline"
+                : "mend the code or its flags (--extra-arg), or accept the gap "
+                  "with --exclude, --allow-incomplete or a baseline"});
+}
+
+Error deliver(const Report &R, const Invocation &Request, RunResult &Into) {
+  for (const std::string &Warning : R.Warnings)
+    Into.Messages.push_back({Message::Warning, Warning});
+  if (any_of(R.Findings,
+             [](const Finding &F) { return F.Level == Severity::Error; }))
+    Into.Status = HasErrors;
+  reportGaps(R, Into);
+
+  for (const auto &[How, Path] : Request.Outputs) {
+    std::string Text;
+    raw_string_ostream Stream(Text);
+    Stream.enable_colors(Path == "-" ? Request.ColorsOutput
+                                     : Request.ColorsFiles);
+    How->Write(R, Stream);
+    if (Path == "-")
+      Into.Output += Text;
+    else if (Error Failure = writeFile(Path, Text))
+      return Failure;
+  }
+  if (!Request.ExportFixes.empty())
+    if (Error Failure = exportFixes(R.Findings, R.Code, Request.ExportFixes))
+      return Failure;
+  if (!Request.Fixes)
+    return Error::success();
+  Expected<std::string> Done = applyFixes(R.Findings, R.Code);
+  if (Done)
+    Into.Messages.push_back({Message::Plain, *Done});
+  return Done.takeError();
+}
+
+} // namespace cmem

@@ -1,0 +1,57 @@
+//===- CudaApi.h - The functions of CUDA's APIs that matter here ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// One table, for the scan, the survey and the steps that read host code. A
+/// function is known by its exact name; whoever has an AST also checks that a
+/// system header declares it.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_LIB_FRONTEND_HOST_CUDAAPI_H
+#define CMEM_LIB_FRONTEND_HOST_CUDAAPI_H
+
+#include "cmem/Support/LLVM.h"
+
+namespace clang {
+class CallExpr;
+} // namespace clang
+
+namespace cmem {
+
+struct CudaFunction {
+  enum Kind : uint8_t {
+    Upload,
+    Download,
+    SymbolAddress,
+    SymbolSize,
+    /// Finds a variable by a string.
+    Lookup,
+    /// Takes the kernel, the grid and the block.
+    Launch,
+    /// Takes a cudaLaunchConfig_t, the kernel, and its arguments or an array.
+    ConfiguredLaunch,
+    ConfiguredLaunchByArray,
+    /// Takes a cudaKernelNodeParams last.
+    KernelNode,
+  };
+
+  StringRef Name;
+  Kind What;
+
+  bool takesSymbol() const { return What <= SymbolSize; }
+  bool launches() const { return What >= Launch; }
+};
+
+ArrayRef<CudaFunction> allCudaFunctions();
+
+/// Null for any other name.
+const CudaFunction *findCudaFunction(StringRef Name);
+const CudaFunction *findCudaFunction(const clang::CallExpr *Call);
+
+} // namespace cmem
+
+#endif // CMEM_LIB_FRONTEND_HOST_CUDAAPI_H

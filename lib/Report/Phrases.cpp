@@ -1,0 +1,138 @@
+//===- Phrases.cpp - Words that several formats share ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Phrases.h"
+#include "cmem/Support/Files.h"
+#include "cmem/Support/Serialize.h"
+#include "cmem/Support/Wording.h"
+
+namespace cmem {
+
+std::string bankTitle(const Bank &B, const Codebase &Code) {
+  return bankName(B, Code) + " (" +
+         (B.Link ? counted(B.Units.size(), "unit") + ", " : "") +
+         variantOf(B, Code) + ")";
+}
+
+std::string freeBytes(const Bank &B, const Report &R) {
+  uint64_t Limit = R.limitOf(B);
+  return B.bytes() > Limit ? "-" + grouped(B.bytes() - Limit)
+         : B.IsIncomplete  ? "?"
+                           : grouped(Limit - B.bytes());
+}
+
+static std::string headingOf(Gap::Kind What) {
+  if (What >= Gap::UndecidedRead)
+    return "Not decided: ";
+  return What >= Gap::AssumedToolkit || What == Gap::HostFile ? "Assumed: "
+                                                              : "Not seen: ";
+}
+
+std::string describeGap(const ReportedGap &G, const Report &R) {
+  if (!G.Unit)
+    return headingOf(G.What) + G.Message;
+  return displayPath(R.Code.Units[*G.Unit].File) +
+         (G.What == Gap::Failed ? " was not analysed: "
+                                : " was analysed only in part: ") +
+         G.Message;
+}
+
+/// What precedes the list of places, for a kind that needs no more than those.
+static std::string leadOf(Gap::Kind What, size_t Count) {
+  switch (What) {
+  case Gap::Unlisted:
+    return counted(Count, ".cu file") + " that the database lacks: ";
+  case Gap::Excluded:
+    return counted(Count, "excluded unit") + ": ";
+  case Gap::Language:
+    return counted(Count, "file") + " in a language that is not read: ";
+  case Gap::Skipped:
+    return "__constant__ in code that the preprocessor skipped, at ";
+  case Gap::InString:
+    return "__constant__ in a string, at ";
+  case Gap::AssumedHeaders:
+    return "headers are in ";
+  case Gap::UndecidedRead:
+    return "the addresses of " + counted(Count, "read") + ", at ";
+  default:
+    return "";
+  }
+}
+
+std::vector<std::string> caveats(const Report &R, bool ListsAll) {
+  size_t Most = ListsAll ? SIZE_MAX : 3;
+  std::vector<std::string> Lines;
+  for (ArrayRef<ReportedGap> Rest = R.Gaps; !Rest.empty();) {
+    Gap::Kind What = Rest.front().What;
+    ArrayRef<ReportedGap> Same =
+        Rest.take_while([&](const Gap &G) { return G.What == What; });
+    Rest = Rest.drop_front(Same.size());
+    if (Same.front().isUnsound())
+      continue;
+    if (leadOf(What, 1).empty()) {
+      for (const ReportedGap &G : Same.take_front(Most))
+        Lines.push_back(describeGap(G, R));
+      if (Same.size() > Most)
+        Lines.push_back(headingOf(What) + grouped(Same.size() - Most) +
+                        " more like these, which --verbose lists");
+      continue;
+    }
+    auto Places = llvm::map_to_vector(Same, [](const Gap &G) {
+      return G.Where.Line ? displayLine(G.Where) : displayPath(G.Where.File);
+    });
+    Places.erase(llvm::unique(Places), Places.end());
+    Lines.push_back(headingOf(What) + leadOf(What, Same.size()) +
+                    listed(Places, Most));
+  }
+  return Lines;
+}
+
+std::vector<std::string> incompleteUnits(const Report &R) {
+  std::vector<std::string> Lines;
+  for (const ReportedGap *G : leadingGaps(R))
+    if (G->Unit)
+      Lines.push_back(describeGap(*G, R));
+  return Lines;
+}
+
+std::string describeChange(const BankChange &Change, const Report &R) {
+  std::vector<std::string> Parts;
+  Parts.reserve(Change.Variables.size());
+  for (const auto &[Name, Bytes] : Change.Variables)
+    Parts.push_back(Name + " " + signedChange(Bytes));
+  return Change.Name + " " + signedChange(Change.Change) + " bytes, " +
+         (Change.Now ? freeBytes(*Change.Now, R) + " free" : "gone") +
+         (Parts.empty() ? "" : " (" + listed(Parts) + ")");
+}
+
+std::string verdictLine(const Report &R) {
+  std::vector<std::string> Counts;
+  for (Severity Level : {Severity::Error, Severity::Warning, Severity::Remark})
+    if (size_t Count = llvm::count_if(
+            R.Findings, [&](const Finding &F) { return F.Level == Level; }))
+      Counts.push_back(counted(Count, enumName(Level)));
+  std::string Line = (Counts.empty() ? "No findings" : listed(Counts)) +
+                     " in " + counted(llvm::count(R.ShowsUnit, true), "unit");
+  if (size_t Count = incompleteUnits(R).size())
+    Line += ", " + grouped(Count) + " of them not fully analysed";
+  if (size_t Count = llvm::count_if(
+          R.Gaps, [](const ReportedGap &G) { return G.Fails && !G.Unit; }))
+    Line += "; --strict refuses " + counted(Count, "gap");
+  if (R.Baseline && R.Baseline->Known)
+    Line += "; " + grouped(R.Baseline->Known) + " in the baseline";
+  if (R.Suppressed)
+    Line += "; " + grouped(R.Suppressed) + " hidden by NOLINT or a filter";
+  return Line;
+}
+
+std::string messageWithNotes(const Finding &F) {
+  std::string Text = F.Message;
+  for (const Note &N : F.allNotes())
+    Text += "\n" + displayLine(N.Where) + ": " + N.Message;
+  return Text;
+}
+
+} // namespace cmem

@@ -1,0 +1,40 @@
+//===- Views.h - Lists that several formats show ----------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_LIB_REPORT_VIEWS_H
+#define CMEM_LIB_REPORT_VIEWS_H
+
+#include "cmem/Report/Report.h"
+namespace cmem {
+
+/// The worst of each place, variable and kernel, without reads at fixed
+/// addresses.
+std::vector<Read> shownReads(const Report &R);
+
+/// The links and lone units that hold something, fullest first.
+std::vector<const Bank *> shownBanks(const Report &R);
+struct Subtotal {
+  std::string Name;
+  unsigned Units = 0;
+  uint64_t Bytes = 0;
+};
+/// Largest first.
+std::vector<Subtotal> totalsByLibrary(const Report &R);
+std::vector<Subtotal> totalsByDirectory(const Report &R);
+
+struct DivergentVariable {
+  std::string Name;
+  Location Where;
+  unsigned Reads = 0;
+  /// "up to 32" or "2".
+  std::string Addresses;
+};
+/// Worst first.
+std::vector<DivergentVariable> divergentVariables(const Report &R);
+
+} // namespace cmem
+
+#endif // CMEM_LIB_REPORT_VIEWS_H
