@@ -14,7 +14,7 @@ cmem_add_library(Support
   SOURCES Files.cpp Serialize.cpp Wording.cpp Workers.cpp Writing.cpp)
 
 cmem_add_library(Model
-  SOURCES Codebase.cpp Gap.cpp Location.cpp
+  SOURCES Codebase.cpp Gap.cpp Location.cpp Print.cpp
   USES Support)
 
 cmem_add_library(Build
@@ -24,12 +24,12 @@ cmem_add_library(Build
 
 cmem_add_library(Lanes
   SOURCES Domain/Arithmetic.cpp Domain/LaneValue.cpp Domain/LocalMemory.cpp Domain/Merge.cpp
-          Domain/Objects.cpp
+          Domain/Objects.cpp Domain/Print.cpp
           Interpreter/Accesses.cpp Interpreter/Calls.cpp Interpreter/ControlFlow.cpp
           Interpreter/Equivalence.cpp Interpreter/Explain.cpp Interpreter/Expressions.cpp
-          Interpreter/Interpreter.cpp Interpreter/Primitives.cpp Interpreter/Program.cpp
-          Interpreter/Reads.cpp Interpreter/Warps.cpp
-          NVPTX/InlinePtx.cpp
+          Interpreter/Interpreter.cpp Interpreter/Primitives.cpp Interpreter/Print.cpp
+          Interpreter/Program.cpp Interpreter/Reads.cpp Interpreter/Warps.cpp
+          NVPTX/InlinePtx.cpp NVPTX/Intrinsics.cpp
           Slicer/PointsTo.cpp Slicer/ReadMarks.cpp Slicer/Simplify.cpp Slicer/Slice.cpp
           Slicer/Slicer.cpp Slicer/TriviallyUniform.cpp
   USES Model

@@ -9,3 +9,7 @@ add_library(CMemTidyPlugin MODULE clang-tidy-plugin/Module.cpp clang-tidy-plugin
 target_link_libraries(CMemTidyPlugin PRIVATE CMemDriver)
 set_target_properties(CMemTidyPlugin PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+add_executable(cmem-lanes EXCLUDE_FROM_ALL cmem-lanes/Main.cpp)
+target_link_libraries(cmem-lanes PRIVATE CMemLanes CMemStore LLVM)
+set_target_properties(cmem-lanes PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

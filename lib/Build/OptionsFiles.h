@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a command's arguments, and gives them with options files spliced in.
+/// Files are read, never run. One that is missing, circular or too large is an
+/// error that names it.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_BUILD_OPTIONSFILES_H
 #define CMEM_LIB_BUILD_OPTIONSFILES_H

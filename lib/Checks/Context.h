@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// A check takes the codebase, its banks and each unit's options, and gives
+/// findings. It opens no file and knows no other check. Where unseen code could
+/// change its answer, it calls doubt in place of report.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_CHECKS_CONTEXT_H
 #define CMEM_LIB_CHECKS_CONTEXT_H

@@ -3,6 +3,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a project, and gives a record for each unit and the reads of each
+/// program. A task that crashes or runs out of time gives a gap, never a
+/// missing result. An answer from the cache is used only while its manifest
+/// holds.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_DRIVER_ANALYZER_H
 #define CMEM_LIB_DRIVER_ANALYZER_H

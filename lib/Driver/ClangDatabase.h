@@ -3,6 +3,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a project whose commands may be nvcc's, and writes them as Clang's, so
+/// that clang-tidy and clangd parse each unit as this tool does.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_DRIVER_CLANGDATABASE_H
 #define CMEM_LIB_DRIVER_CLANGDATABASE_H

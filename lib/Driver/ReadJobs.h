@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes the summaries and links of a codebase, and gives the independent
+/// programs whose reads are to be analysed. A kernel gets the launches of every
+/// unit that can name it.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_DRIVER_READJOBS_H
 #define CMEM_LIB_DRIVER_READJOBS_H

@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes Clang's source locations, and gives the places that summaries store,
+/// with real paths, and the raw tokens around them. It must not outlive the
+/// source manager.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_FRONTEND_PLACES_H
 #define CMEM_LIB_FRONTEND_PLACES_H

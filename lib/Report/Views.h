@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a finished report, and gives the selections, sums and orders that
+/// several formats show. It decides nothing: findings and statuses are settled
+/// before.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_REPORT_VIEWS_H
 #define CMEM_LIB_REPORT_VIEWS_H

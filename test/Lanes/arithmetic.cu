@@ -15,13 +15,13 @@ CASE(threeWarps, 1, 192) { AT(threadIdx.x / 96); }
 CASE(warpParity, 1, 128) { AT((threadIdx.x >> 5) & 1); }
 CASE(highBit, 1, 128) { AT(threadIdx.x & 64); }
 CASE(timesZero, 1, 128) { AT(in[TID] * 0 + n); }
-CASE(xorSelf, 1, 128) { int v = in[TID]; AT(v ^ v); }
+FIXED(xorSelf, 1, 128) { int v = in[TID]; AT(v ^ v); }
 CASE(addThenSubtract, 1, 128) { int v = n + TID; AT(v - TID); }
 CASE(addThenSubtractData, 1, 128) { int v = in[TID]; AT(n + v - v); }
 CASE(shiftedOut, 1, 128) { AT((threadIdx.x << 5) & 31); }
 CASE(multipleOfModulus, 1, 128) { AT((threadIdx.x * 4) % 4); }
 CASE(beyondBlock, 1, 128) { AT(threadIdx.x / 200); }
-CASE(saturated, 1, 128) { AT(min(threadIdx.x + 8, 8U)); }
+FIXED(saturated, 1, 128) { AT(min(threadIdx.x + 8, 8U)); }
 CASE(warpCompare, 1, 128) { AT(threadIdx.x < 64); }
 CASE(warpSelect, 1, 128) { AT(threadIdx.x < 64 ? n : 3); }
 CASE(byteShiftedOut, 1, 128) { AT((unsigned char)in[TID] >> 8); }

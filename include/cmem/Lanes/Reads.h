@@ -8,10 +8,10 @@
 /// Runs each kernel of a program abstractly, one warp at a time, and counts
 /// the addresses that its lanes can use at each read of constant memory.
 ///
-///   Slice.cpp        IR -> the part that feeds a constant read
-///   Warps.cpp        a launch -> the thread indices of each warp
-///   Interpreter.cpp  one warp through one kernel, on LaneValues
-///   Reads.cpp        all warps and launches -> a verdict per read
+///   Slicer/       IR -> the part that feeds a constant read
+///   NVPTX/        what the target's intrinsics and inline PTX mean
+///   Domain/       what is known of a number in each lane
+///   Interpreter/  a slice and its launches -> a verdict for each read
 ///
 //===----------------------------------------------------------------------===//
 

@@ -60,8 +60,7 @@ struct Gap {
     /// Such a file includes Subject, and uses Names.
     Includer,
     /// The same two, for a file of the checkout that the run was not given.
-    /// With
-    /// no Subject, the checkout could not be searched.
+    /// With no Subject, the checkout could not be searched.
     DistantUse,
     DistantIncluder,
     /// Any file that no unit includes says `extern __constant__` of Names.

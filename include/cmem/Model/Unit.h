@@ -46,6 +46,9 @@ struct Compilation {
   BuildMode Mode;
   /// The user's files that it was made from.
   std::vector<SourceFile> Sources;
+  /// The system headers that it read and that declare constants. They may lie
+  /// in the project, and are then not left out.
+  std::vector<std::string> LibraryHeaders;
   /// Sorted: the functions and variables that it uses and may not define.
   std::vector<std::string> Imports;
 
@@ -60,6 +63,7 @@ struct Compilation {
     Field("configuration", Configuration);
     Field("mode", Mode);
     Field("sources", Sources);
+    Field("libraryHeaders", LibraryHeaders);
     Field("imports", Imports);
   }
 };

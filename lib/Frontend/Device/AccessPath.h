@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes one mention of a variable, and gives what is finally done with it, and
+/// at which offset. It looks within one expression; the caller follows bindings
+/// and calls. What it does not know is an escape.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_FRONTEND_DEVICE_ACCESSPATH_H
 #define CMEM_LIB_FRONTEND_DEVICE_ACCESSPATH_H

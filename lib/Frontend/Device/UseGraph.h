@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a parsed unit, and gives for each function and variable what it names
+/// and calls, on either side. It works on a tree with errors, and marks the
+/// definitions that have them. It must not outlive the tree.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_FRONTEND_DEVICE_USEGRAPH_H
 #define CMEM_LIB_FRONTEND_DEVICE_USEGRAPH_H

@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// The values of the evaluator in HostValues.h: a small set of candidates, each
+/// knowing some scalars of an object. Whatever is not listed is unknown, and
+/// too many candidates become one unknown.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_FRONTEND_HOST_KNOWNVALUE_H
 #define CMEM_LIB_FRONTEND_HOST_KNOWNVALUE_H

@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Clang reads every file through these. They take the real file system, and
+/// give the text that is to be parsed, with a record of what was read or
+/// sought, by which a result is later known to be stale.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_FRONTEND_PARSE_FILESYSTEMS_H
 #define CMEM_LIB_FRONTEND_PARSE_FILESYSTEMS_H

@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a file's text, and gives its tokens before preprocessing, from every
+/// branch of every `#if`. No macro is expanded, so a name that is absent may
+/// still be made by pasting.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_FRONTEND_SCAN_RAWTOKENS_H
 #define CMEM_LIB_FRONTEND_SCAN_RAWTOKENS_H

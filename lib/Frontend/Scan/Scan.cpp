@@ -166,6 +166,8 @@ void Scanner::describeFiles() {
     if (File.From == Origin::User)
       Result.Outline.Sources.push_back(
           {Shared.realPathOf(Name), Shared.Dialect->digestOf(Name).str()});
+    if (File.From == Origin::Library && File.Text.contains("constant__"))
+      Result.Outline.LibraryHeaders.push_back(Shared.realPathOf(Name));
     if (!File.Traits.DeclaresConstant)
       continue;
     std::optional<Variable> Table;

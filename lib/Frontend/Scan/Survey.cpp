@@ -89,12 +89,13 @@ Survey::Impl::Impl(Codebase &Code)
   NameSet Others(Around.HostSources.begin(), Around.HostSources.end());
   for (const UnitSummary &U : Code.Units) {
     InUnits.insert(U.File);
-    for (const SourceFile &Source : U.Sources) {
-      InUnits.insert(Source.Path);
-      if (!U.fault())
-        InSoundUnits.insert(Source.Path);
-    }
-    if (U.fault())
+    std::vector<std::string> Read = U.LibraryHeaders;
+    for (const SourceFile &Source : U.Sources)
+      Read.push_back(Source.Path);
+    InUnits.insert_range(Read);
+    if (!U.fault())
+      InSoundUnits.insert_range(Read);
+    else
       Others.insert(U.File);
   }
   for (StringRef Path : InUnits.keys())
@@ -314,6 +315,19 @@ void Survey::Impl::addSurroundings(ArrayRef<HostFileSummary> Hosts,
       Shared.push_back(&V);
   });
   addUses(Near, Shared, All, /*IsDistant=*/false);
+  // What a broken file would have included may declare any name that it uses.
+  for (const HostFileSummary &Host : Hosts) {
+    if (Parsed.contains(Host.File))
+      continue;
+    unsigned Number = Graph.add(Host.File);
+    Gap Found{Gap::ExternalUse,
+              {Host.File},
+              displayPath(Host.File) + " may use it, and was not analysed"};
+    copy_if(SharedNames, std::back_inserter(Found.Names),
+            [&](StringRef Name) { return users(Name, Parsed).test(Number); });
+    if (!Found.Names.empty())
+      Code.Build.Gaps.push_back(std::move(Found));
+  }
   addLaunches();
   if (LooksUp || any_of(Graph.files(), [](const File &F) {
         return F.Text.contains("GetGlobal");

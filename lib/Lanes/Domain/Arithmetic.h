@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes finished, non-null values of one width, and gives a finished value
+/// that covers LLVM's operation on every execution of them. Only the active
+/// lanes are described. A flag against wrapping is trusted.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_LANES_DOMAIN_ARITHMETIC_H
 #define CMEM_LIB_LANES_DOMAIN_ARITHMETIC_H

@@ -50,6 +50,32 @@ bool LaneValue::isEquivalent(const LaneValue &Other) const {
          Objects == Other.Objects && Members.empty() && Other.Members.empty();
 }
 
+StringRef LaneValue::brokenInvariant() const {
+  if (!Width || Width > 64 || Range.getBitWidth() != Width ||
+      Bits.getBitWidth() != Width || Align > Width)
+    return "its parts differ in width";
+  if (Range.isEmptySet() || Bits.hasConflict())
+    return "no number agrees with it";
+  if (!Count || Count > countGroups(equalLanes(AllLanes)))
+    return "the count is not between one and the number of distinct lanes";
+  if (!is_sorted(Objects) || adjacent_find(Objects) != Objects.end())
+    return "the objects are not a sorted set";
+  unsigned Groups = 0;
+  bool AllKnown = isKnownIn(AllLanes);
+  for (unsigned Lane = 0; Lane < WarpSize; ++Lane) {
+    if (Group[Lane] > Groups + 1)
+      return "the groups are not numbered in order";
+    Groups = std::max<unsigned>(Groups, Group[Lane]);
+    if (Offset[Lane] & ~widthMask())
+      return "an offset is wider than the value";
+    APInt Number(Width, Offset[Lane]);
+    if (AllKnown && (!Range.contains(Number) || Bits.Zero.intersects(Number) ||
+                     !Bits.One.isSubsetOf(Number)))
+      return "a known lane disagrees with the range or the bits";
+  }
+  return "";
+}
+
 /// Gives the lanes that do not run the value of one that does.
 static void coverIdleLanes(LaneValue &V, LaneMask Mask) {
   unsigned First = countr_zero(Mask);
@@ -133,6 +159,7 @@ static void normalizeGroups(LaneValue &V) {
 }
 
 ValueRef finish(LaneValue V, Active Lanes) {
+  assert(Lanes.Mask && Lanes.Limit && "a value needs a lane that holds it");
   coverIdleLanes(V, Lanes.Mask);
   V.Count = std::min(V.Count, Lanes.Limit);
   if (!V.isKnownIn(AllLanes)) {
@@ -162,6 +189,7 @@ ValueRef finish(LaneValue V, Active Lanes) {
   }
   if (V.Determinant && V.Count < V.Determinant->Count)
     V.Determinant = nullptr;
+  assert(V.brokenInvariant().empty());
   return std::make_shared<const LaneValue>(std::move(V));
 }
 

@@ -177,7 +177,13 @@ struct LaneValue {
   void inherit(const LaneValue &Operand);
   /// Whether both stand for the same executions, whatever their stories.
   bool isEquivalent(const LaneValue &Other) const;
+  /// The invariant that it breaks, or nothing. Holds of every finished value.
+  StringRef brokenInvariant() const;
 };
+
+/// "i32 (a, a+1, ..., a+31) ways=32", or "i32 (a x16, b x16) ways=2": what each
+/// lane holds, with a letter for each unknown base.
+llvm::raw_ostream &operator<<(llvm::raw_ostream &OS, const LaneValue &Value);
 
 /// Tightens each part of \p Value by the others and gives it its one spelling.
 /// Every value is made through here.

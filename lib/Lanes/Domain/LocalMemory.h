@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes stores to a lane's own objects, and gives a value that covers what a
+/// load finds there. The caller decides whether a store replaces or only may
+/// replace. Memory that lanes share is not modelled.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_LANES_DOMAIN_LOCALMEMORY_H
 #define CMEM_LIB_LANES_DOMAIN_LOCALMEMORY_H

@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes values that different lanes, or different times, can hold, and gives
+/// one that covers them all. An undefined alternative is ignored. widen is the
+/// only operation that guarantees a fixed point.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_LANES_DOMAIN_MERGE_H
 #define CMEM_LIB_LANES_DOMAIN_MERGE_H

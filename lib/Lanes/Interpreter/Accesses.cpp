@@ -14,8 +14,6 @@ using namespace llvm;
 
 namespace cmem::lanes {
 
-constexpr unsigned GlobalAddressSpace = 1;
-
 /// Calls \p Visit on each scalar of \p C, with its offset.
 static void forEachLeaf(const Constant &C, uint64_t At,
                         const DataLayout &Layout,
@@ -282,6 +280,7 @@ void Interpreter::observeRead(const Instruction &I, const ValueRef &Address,
 void Interpreter::record(const Instruction &I, ObjectId Id,
                          const LaneValue &Address, Active Lanes,
                          unsigned Ways) {
+  assert(Ways <= WarpSize && "more addresses than lanes");
   const DILocation *Where = here(I);
   auto [Entry, IsNew] = Seen.Reads.try_emplace({P.locate(Where), Id});
   LaneRead &Read = Entry->second;

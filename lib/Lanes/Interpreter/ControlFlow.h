@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes one function of a slice. Gives the order in which to run its blocks,
+/// the comparisons that hold in each, and where lanes that a branch parts meet
+/// again. It knows nothing of values.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_LANES_INTERPRETER_CONTROLFLOW_H
 #define CMEM_LIB_LANES_INTERPRETER_CONTROLFLOW_H

@@ -1,4 +1,4 @@
-//===- Equivalence.cpp - Functions that give the same reads ---------------===//
+//===- Equivalence.cpp - Kernels that need only one analysis --------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -11,61 +11,102 @@
 using namespace llvm;
 
 namespace cmem::lanes {
+namespace {
 
-/// All of \p I but its operands.
-static hash_code describe(const Instruction &I) {
-  hash_code Hash =
-      hash_combine(I.getOpcode(), I.getType(), I.getRawSubclassOptionalData(),
-                   I.hasMetadata(StagingMark));
+/// A function as words. Each list gives its length, so that no two functions
+/// spell the same.
+struct Description {
+  void add(uintptr_t Number) { Words.push_back(Number); }
+  void addUnique(const void *Object) {
+    add(reinterpret_cast<uintptr_t>(Object));
+  }
+  template <class Range> void addList(const Range &Numbers) {
+    add(std::size(Numbers));
+    append_range(Words, Numbers);
+  }
+  void addLocal(const Value *V) {
+    add(Locals.try_emplace(V, Locals.size()).first->second);
+  }
+  /// All of \p I but its operands.
+  void addOperation(const Instruction &I);
+
+  std::vector<uintptr_t> Words;
+  DenseMap<const Value *, unsigned> Locals;
+};
+
+} // namespace
+
+void Description::addOperation(const Instruction &I) {
+  add(I.getOpcode());
+  addUnique(I.getType());
+  add(I.getRawSubclassOptionalData());
+  add(I.hasMetadata(ReadMark));
+  add(I.hasMetadata(StagingMark));
   for (const DILocation *Where = I.getDebugLoc(); Where;
-       Where = Where->getInlinedAt())
-    Hash = hash_combine(Hash, Where->getFile(), Where->getLine(),
-                        Where->getColumn());
+       Where = Where->getInlinedAt()) {
+    add(true);
+    addUnique(Where->getFile());
+    add(Where->getLine());
+    add(Where->getColumn());
+  }
+  add(false);
   if (const auto *Compare = dyn_cast<CmpInst>(&I))
-    return hash_combine(Hash, Compare->getPredicate());
-  if (const auto *Address = dyn_cast<GetElementPtrInst>(&I))
-    return hash_combine(Hash, Address->getSourceElementType());
-  if (const auto *Slot = dyn_cast<AllocaInst>(&I))
-    return hash_combine(Hash, Slot->getAllocatedType());
-  if (const auto *Extract = dyn_cast<ExtractValueInst>(&I))
-    return hash_combine(Hash, Extract->getIndices());
-  if (const auto *Insert = dyn_cast<InsertValueInst>(&I))
-    return hash_combine(Hash, Insert->getIndices());
-  return Hash;
+    add(Compare->getPredicate());
+  else if (const auto *Address = dyn_cast<GetElementPtrInst>(&I))
+    addUnique(Address->getSourceElementType());
+  else if (const auto *Slot = dyn_cast<AllocaInst>(&I))
+    addUnique(Slot->getAllocatedType());
+  else if (const auto *Load = dyn_cast<LoadInst>(&I))
+    add(Load->getAlign().value());
+  else if (const auto *Atomic = dyn_cast<AtomicRMWInst>(&I))
+    add(Atomic->getOperation());
+  else if (const auto *Extract = dyn_cast<ExtractValueInst>(&I))
+    addList(Extract->getIndices());
+  else if (const auto *Insert = dyn_cast<InsertValueInst>(&I))
+    addList(Insert->getIndices());
+  else if (const auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I))
+    addList(Shuffle->getShuffleMask());
 }
 
-hash_code Fingerprints::of(const Function &F) {
+unsigned FunctionClasses::of(const Function &F) {
   // A function on a cycle, or without a body, is like itself alone.
-  if (auto [Entry, IsNew] = Known.try_emplace(&F, hash_value(&F));
+  if (auto [Entry, IsNew] = Known.try_emplace(&F, Count++);
       !IsNew || F.isDeclaration())
     return Entry->second;
 
-  DenseMap<const Value *, unsigned> Numbers;
-  auto NumberOf = [&](const Value *V) {
-    return Numbers.try_emplace(V, Numbers.size()).first->second;
-  };
-  hash_code Hash = hash_combine(
-      F.getCallingConv(), F.getFnAttribute("nvvm.maxntid").getValueAsString());
-  for (const Argument &Arg : F.args())
-    Hash = hash_combine(Hash, NumberOf(&Arg), Arg.getType(),
-                        Arg.getParamByValType(), Arg.getName());
+  Description Text;
+  Text.add(F.getCallingConv());
+  Text.add(launchBoundOf(F).value_or(0));
+  Text.addUnique(F.getFunctionType());
+  for (const Argument &Arg : F.args()) {
+    Text.addLocal(&Arg);
+    Text.addUnique(Arg.getParamByValType());
+    Text.add(F.getAttributes().hasParamAttr(Arg.getArgNo(), ParameterMark));
+    Text.addList(Arg.getName());
+  }
   for (const Instruction &I : instructions(F)) {
-    Hash =
-        hash_combine(Hash, NumberOf(I.getParent()), NumberOf(&I), describe(I));
+    Text.addLocal(I.getParent());
+    Text.addLocal(&I);
+    Text.addOperation(I);
+    Text.add(I.getNumOperands());
     const auto *Call = dyn_cast<CallBase>(&I);
     for (const Use &U : I.operands()) {
-      if (Call && Call->isCallee(&U) && isa<Function>(U))
-        Hash = hash_combine(Hash, of(*cast<Function>(U)));
-      else if (isa<Instruction, Argument, BasicBlock>(U))
-        Hash = hash_combine(Hash, NumberOf(U));
+      bool IsCallee = Call && Call->isCallee(&U) && isa<Function>(U);
+      bool IsLocal = isa<Instruction, Argument, BasicBlock>(U);
+      Text.add(IsCallee ? 2 : IsLocal);
+      if (IsCallee)
+        Text.add(of(*cast<Function>(U)));
+      else if (IsLocal)
+        Text.addLocal(U);
       else
-        Hash = hash_combine(Hash, U.get());
+        Text.addUnique(U.get());
     }
     if (const auto *Phi = dyn_cast<PHINode>(&I))
       for (const BasicBlock *From : Phi->blocks())
-        Hash = hash_combine(Hash, NumberOf(From));
+        Text.addLocal(From);
   }
-  return Known[&F] = Hash;
+  return Known[&F] =
+             Classes.try_emplace(std::move(Text.Words), Count++).first->second;
 }
 
 } // namespace cmem::lanes

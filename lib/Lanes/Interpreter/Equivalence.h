@@ -1,14 +1,24 @@
-//===- Equivalence.h - Functions that give the same reads -------*- C++ -*-===//
+//===- Equivalence.h - Kernels that need only one analysis ------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes the functions of one module, and gives each the number of its class.
+/// Two are in one class if they, and all that they call, have the same
+/// instructions at the same places in the source, as a template's
+/// instantiations often do once sliced. Whole descriptions are compared, never
+/// hashes alone.
+///
 //===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_LANES_INTERPRETER_EQUIVALENCE_H
 #define CMEM_LIB_LANES_INTERPRETER_EQUIVALENCE_H
 
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/Hashing.h"
+#include <map>
+#include <vector>
 
 namespace llvm {
 class Function;
@@ -16,14 +26,14 @@ class Function;
 
 namespace cmem::lanes {
 
-/// Functions have one fingerprint if they, and all they call, have the same
-/// instructions at the same places in the source.
-class Fingerprints {
+class FunctionClasses {
 public:
-  llvm::hash_code of(const llvm::Function &F);
+  unsigned of(const llvm::Function &F);
 
 private:
-  llvm::DenseMap<const llvm::Function *, llvm::hash_code> Known;
+  llvm::DenseMap<const llvm::Function *, unsigned> Known;
+  std::map<std::vector<uintptr_t>, unsigned> Classes;
+  unsigned Count = 0;
 };
 
 } // namespace cmem::lanes

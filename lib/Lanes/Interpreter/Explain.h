@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes the chain of causes that a lane value carries, a call stack or a
+/// launch, and gives the notes of a finding. Steps outside the user's files are
+/// placed at the user's nearest line.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_LANES_INTERPRETER_EXPLAIN_H
 #define CMEM_LIB_LANES_INTERPRETER_EXPLAIN_H

@@ -152,11 +152,6 @@ ValueRef Interpreter::evaluateAddress(const GEPOperator &Address) {
   return Result;
 }
 
-static bool isCallOf(const Value *V, StringRef Name) {
-  const auto *Call = dyn_cast<IntrinsicInst>(V);
-  return Call && Call->getCalledFunction()->getName() == Name;
-}
-
 /// What instructions and constant expressions have in common. Null if \p Op is
 /// not of that kind.
 ValueRef Interpreter::evaluateOperator(const Operator &Op) {
@@ -195,12 +190,14 @@ ValueRef Interpreter::evaluateOperator(const Operator &Op) {
              operand(Op.getOperand(0)), operand(Op.getOperand(1)), Now.Lanes,
              Overflowing ? Overflowing->getNoWrapKind() : 0);
   // A grid whose thread numbers overflow an int has worse problems.
-  auto HasFactor = [&](StringRef Name) {
-    return any_of(Op.operands(), [&](Value *V) { return isCallOf(V, Name); });
+  auto HasFactor = [&](SpecialRegister::Kind What) {
+    return any_of(Op.operands(), [&](Value *V) {
+      std::optional<SpecialRegister> Read = specialRegisterOf(*V);
+      return Read && Read->What == What && Read->Axis == 0;
+    });
   };
-  if (Opcode == Instruction::Mul &&
-      HasFactor("llvm.nvvm.read.ptx.sreg.ctaid.x") &&
-      HasFactor("llvm.nvvm.read.ptx.sreg.ntid.x"))
+  if (Opcode == Instruction::Mul && HasFactor(SpecialRegister::BlockIdx) &&
+      HasFactor(SpecialRegister::BlockDim))
     return restrict(Result,
                     {APInt(32, 0), APInt(32, (1U << 31) - MaxBlockThreads)},
                     Now.Lanes);

@@ -65,13 +65,20 @@ void Interpreter::runBlocks(ArrayRef<const BasicBlock *> Blocks,
   }
 }
 
+void Interpreter::define(const Instruction &I, ValueRef Value) {
+  if (Options.Trace)
+    Options.Trace(I, Value, Now.Lanes);
+  Top->Defined[&I] = std::move(Value);
+}
+
 void Interpreter::runBlock(const BasicBlock &Block, const Arrival &Entry) {
+  assert(Entry.At.Lanes.Mask && "a block runs only if a lane arrives");
   Steps += Block.size();
   Seen.HitCap |= Steps > MaxStepsPerWarp;
   Current = &Block;
   Now = Entry.At;
   for (auto [Phi, Value] : zip(Block.phis(), Entry.Carried))
-    Top->Defined[&Phi] = Value;
+    define(Phi, Value);
   for (const Instruction &I :
        make_range(Block.getFirstNonPHIIt(), Block.end())) {
     // A call may never return.
@@ -84,8 +91,7 @@ void Interpreter::runBlock(const BasicBlock &Block, const Arrival &Entry) {
       Top->Returned = {Now,
                        {Result ? guardedValue(Result, Now.Lanes) : nullptr}};
     } else if (!I.isTerminator()) {
-      ValueRef Result = evaluate(I);
-      Top->Defined[&I] = std::move(Result);
+      define(I, evaluate(I));
     }
   }
 }
@@ -150,6 +156,7 @@ void Interpreter::branch(const BranchInst &Branch) {
 
 Interpreter::Arrival Interpreter::mergeArrivals(ArrayRef<Arrival> Arrivals,
                                                 const Choice &Pick) {
+  assert(!Arrivals.empty() && "nothing to merge");
   Arrival Result = Arrivals.front();
   Active &Lanes = Result.At.Lanes;
   for (const Arrival &Next : drop_begin(Arrivals)) {

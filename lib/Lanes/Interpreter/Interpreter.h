@@ -31,6 +31,7 @@
 #define CMEM_LIB_LANES_INTERPRETER_INTERPRETER_H
 
 #include "Lanes/Domain/LocalMemory.h"
+#include "Lanes/NVPTX/Intrinsics.h"
 #include "Lanes/Slicer/ReadMarks.h"
 #include "Program.h"
 #include "Warps.h"
@@ -63,6 +64,8 @@ struct RunOptions {
   bool Peel = false;
   /// Whether values from code that is not seen differ between lanes.
   bool UnseenDiffers = false;
+  /// If set, it is told each value that an instruction gets.
+  function_ref<void(const llvm::Instruction &, const ValueRef &, Active)> Trace;
 };
 
 class Interpreter {
@@ -129,6 +132,7 @@ private:
   void runBlocks(ArrayRef<const llvm::BasicBlock *> Blocks,
                  const llvm::Loop *L);
   void runBlock(const llvm::BasicBlock &Block, const Arrival &Entry);
+  void define(const llvm::Instruction &I, ValueRef Value);
   void runLoop(const llvm::Loop &L);
   std::optional<Arrival> iterate(const llvm::Loop &L, const Arrival &Head);
   void branch(const llvm::BranchInst &Branch);
@@ -190,8 +194,8 @@ private:
   // Primitives.cpp
   ValueRef callPrimitive(const llvm::CallBase &Call);
   ValueRef callIntrinsic(const llvm::IntrinsicInst &Call, const Values &Args);
-  ValueRef readRegister(const llvm::CallBase &Call, StringRef Name);
-  ValueRef shuffle(const llvm::CallBase &Call, StringRef Mode,
+  ValueRef readRegister(const llvm::CallBase &Call, SpecialRegister Register);
+  ValueRef shuffle(const llvm::CallBase &Call, ShuffleMode Mode,
                    const Values &Args);
   ValueRef unseenValue(unsigned Width, const Cause *Why);
 
@@ -213,9 +217,6 @@ private:
   /// The objects whose addresses each global variable can hold.
   std::map<ObjectId, LaneValue> Held;
 };
-
-/// Whether a call can give lanes different results for the same arguments.
-bool isPerLane(const llvm::CallBase &Call);
 
 } // namespace cmem::lanes
 

@@ -6,53 +6,10 @@
 
 #include "Interpreter.h"
 #include "Lanes/Domain/Arithmetic.h"
-#include "Lanes/NVPTX/InlinePtx.h"
-#include "llvm/IR/InlineAsm.h"
 
 using namespace llvm;
 
 namespace cmem::lanes {
-
-constexpr StringRef RegisterPrefix = "llvm.nvvm.read.ptx.sreg.";
-
-static StringRef nameOf(const CallBase &Call) {
-  const Function *F = Call.getCalledFunction();
-  return F ? F->getName() : "";
-}
-
-static bool startsWithAny(StringRef Name, ArrayRef<StringRef> Prefixes) {
-  return any_of(Prefixes, [&](StringRef P) { return Name.starts_with(P); });
-}
-
-static Behaviour behaviourOf(const CallBase &Call) {
-  if (const auto *Assembly = dyn_cast<InlineAsm>(Call.getCalledOperand()))
-    return behaviourOfPtx(Assembly->getAsmString());
-  StringRef Name = nameOf(Call);
-  if (Name.consume_front(RegisterPrefix))
-    return startsWithAny(Name, {"tid.", "lane"}) ? Behaviour::PerLane
-                                                 : Behaviour::Collective;
-  if (Name.consume_front("llvm.nvvm.")) {
-    if (startsWithAny(Name, {"vote.", "redux.", "match.all.", "activemask",
-                             "barrier", "bar."}))
-      return Behaviour::Collective;
-    if (startsWithAny(Name, {"shfl.", "atomic.", "elect.", "mbarrier.", "wmma.",
-                             "mma.", "ldmatrix.", "tcgen05."}))
-      return Behaviour::PerLane;
-    return Behaviour::Pure;
-  }
-  if (Name == "malloc" || startsWithAny(Name, {"_Znw", "_Zna"}))
-    return Behaviour::PerLane;
-  if (Name == "vprintf" || Name == "free" ||
-      startsWithAny(Name, {"llvm.", "__nv_", "__nvvm_", "__assertfail"}))
-    return Behaviour::Pure;
-  return Behaviour::Unseen;
-}
-
-bool isPerLane(const CallBase &Call) {
-  const Function *F = Call.getCalledFunction();
-  return (F ? F->isDeclaration() : Call.isInlineAsm()) &&
-         behaviourOf(Call) >= Behaviour::PerLane;
-}
 
 ValueRef Interpreter::unseenValue(unsigned Width, const Cause *Why) {
   Seen.UsedUnseen = true;
@@ -60,49 +17,44 @@ ValueRef Interpreter::unseenValue(unsigned Width, const Cause *Why) {
                                : uniformValue(Width);
 }
 
-ValueRef Interpreter::readRegister(const CallBase &Call, StringRef Name) {
+ValueRef Interpreter::readRegister(const CallBase &Call,
+                                   SpecialRegister Register) {
   auto Caused = [&](const ValueRef &Index, Cause::Kind What) {
     LaneValue Result = *Index;
     Result.Why = because(What, Call);
     Result.Traits |= FromRunTime;
     return finish(std::move(Result), {W.Lanes});
   };
-  unsigned Axis = Name.back() - 'x';
-  if (Name.starts_with("tid.") && Axis < 3) {
+  constexpr unsigned MaxGridYZ = 65535;
+  unsigned Axis = Register.Axis;
+  switch (Register.What) {
+  case SpecialRegister::ThreadIdx:
     Seen.UsedRows |= Axis > 0;
     return Caused(W.ThreadIdx[Axis],
                   static_cast<Cause::Kind>(Cause::ThreadX + Axis));
-  }
-  if (Name.starts_with("ntid.") && Axis < 3)
+  case SpecialRegister::BlockDim:
     return W.BlockDim[Axis];
-  if (Name == "ctaid.x")
-    return W.BlockIdxX;
-  if (Name == "nctaid.x")
-    return W.GridDimX;
-  if (Name == "warpsize")
+  case SpecialRegister::BlockIdx:
+  case SpecialRegister::GridDim:
+    if (Axis == 0)
+      return Register.What == SpecialRegister::BlockIdx ? W.BlockIdxX
+                                                        : W.GridDimX;
+    return restrict(uniformValue(32), {APInt(32, 0), APInt(32, MaxGridYZ + 1)},
+                    {});
+  case SpecialRegister::WarpSize:
     return constantValue(32, WarpSize);
-  if (Name.starts_with("lane"))
-    return Caused(knownValue(32,
-                             [&](unsigned Lane) -> uint64_t {
-                               uint64_t Own = 1ULL << Lane, Below = Own - 1;
-                               return Name == "laneid"       ? Lane
-                                      : Name.ends_with("eq") ? Own
-                                      : Name.ends_with("lt") ? Below
-                                      : Name.ends_with("le") ? Below | Own
-                                      : Name.ends_with("ge") ? ~Below
-                                                             : ~(Below | Own);
-                             }),
-                  Cause::LaneId);
-  constexpr unsigned MaxGridYZ = 65535;
-  ValueRef Result = uniformValue(widthOf(Call.getType()));
-  if (Name.contains("ctaid.") && Axis > 0)
-    return restrict(Result, {APInt(32, 0), APInt(32, MaxGridYZ + 1)}, {});
-  return Result;
+  case SpecialRegister::Uniform:
+    return uniformValue(widthOf(Call.getType()));
+  default:
+    return Caused(
+        knownValue(32, [&](unsigned Lane) { return Register.inLane(Lane); }),
+        Cause::LaneId);
+  }
 }
 
 /// Follows PTX's definition of shfl. \p Args are the value, the lane or the
 /// distance, and the packed segment mask and clamp.
-ValueRef Interpreter::shuffle(const CallBase &Call, StringRef Mode,
+ValueRef Interpreter::shuffle(const CallBase &Call, ShuffleMode Mode,
                               const Values &Args) {
   Seen.UsedShuffle = true;
   Active Lanes = Now.Lanes;
@@ -115,7 +67,7 @@ ValueRef Interpreter::shuffle(const CallBase &Call, StringRef Mode,
   LaneValue Result = *renew(Source);
   if (!Packed || !Args[1]->isKnownIn(Lanes.Mask)) {
     // Lanes of one segment that ask for one lane get one value.
-    bool ByIndex = Packed && Mode == "idx";
+    bool ByIndex = Packed && Mode == ShuffleMode::Index;
     Result.Group = groupBy(Lanes.Mask, [&](unsigned Lane) {
       return std::pair(ByIndex ? Lane & Segment : Lane,
                        Args[1]->ways(Lanes) > 1 ? Args[1]->identity(Lane)
@@ -133,11 +85,11 @@ ValueRef Interpreter::shuffle(const CallBase &Call, StringRef Mode,
   for (int Lane = 0; Lane < int(WarpSize); ++Lane) {
     int Operand = Args[1]->Offset[Lane] & 31;
     int First = Lane & Segment, Last = First | (*Packed & 31 & ~Segment);
-    int From = Mode == "up"     ? Lane - Operand
-               : Mode == "down" ? Lane + Operand
-               : Mode == "bfly" ? Lane ^ Operand
-                                : First | (Operand & ~Segment);
-    if (Mode == "up" ? From < Last : From > Last)
+    int From = Mode == ShuffleMode::Up          ? Lane - Operand
+               : Mode == ShuffleMode::Down      ? Lane + Operand
+               : Mode == ShuffleMode::Butterfly ? Lane ^ Operand
+                                                : First | (Operand & ~Segment);
+    if (Mode == ShuffleMode::Up ? From < Last : From > Last)
       From = Lane;
     Result.ShuffledFrom[Lane] = From;
     Result.Group[Lane] = Source->Group[From];
@@ -151,16 +103,13 @@ ValueRef Interpreter::shuffle(const CallBase &Call, StringRef Mode,
 ValueRef Interpreter::callIntrinsic(const IntrinsicInst &Call,
                                     const Values &Args) {
   Active Lanes = Now.Lanes;
-  StringRef Name = nameOf(Call);
   Type *T = Call.getType();
-  if (Name.consume_front(RegisterPrefix))
-    return readRegister(Call, Name);
-  if (Name.consume_front("llvm.nvvm.shfl.") && isScalar(T)) {
-    Name.consume_front("sync.");
-    return shuffle(Call, Name.split('.').first,
-                   Values(ArrayRef(Args).take_back(3)));
-  }
-  if (Name.starts_with("llvm.nvvm.match.any.")) {
+  if (std::optional<SpecialRegister> Register = specialRegisterOf(Call))
+    return readRegister(Call, *Register);
+  if (std::optional<ShuffleMode> Mode = shuffleModeOf(Call);
+      Mode && isScalar(T))
+    return shuffle(Call, *Mode, Values(ArrayRef(Args).take_back(3)));
+  if (isMatchAny(Call)) {
     LaneValue Peers = functionOf(widthOf(T), Args, Lanes);
     Peers.Objects.clear();
     return finish(std::move(Peers), Lanes);
@@ -205,10 +154,9 @@ ValueRef Interpreter::callPrimitive(const CallBase &Call) {
   Behaviour How = behaviourOf(Call);
   if (How == Behaviour::Collective) {
     // One result for all the lanes that name the same members.
-    StringRef Name = nameOf(Call);
     Inputs = {uniformValue(Width)};
-    if (Name.contains(".sync"))
-      Inputs.push_back(Name.contains(".redux.") ? Args.back() : Args.front());
+    if (std::optional<unsigned> Members = memberMaskOf(Call))
+      Inputs.push_back(Args[*Members]);
   } else if (How == Behaviour::PerLane) {
     Inputs.push_back(
         varyingValue(Width, because(Cause::PerLaneResult, Call), Lanes));
@@ -223,7 +171,7 @@ ValueRef Interpreter::callPrimitive(const CallBase &Call) {
   }
 
   LocalMemory Reached = Now.Memory.reachableFrom(Args, Table);
-  bool OnlyWrites = nameOf(Call).starts_with("__nv_");
+  bool OnlyWrites = isLibdevice(Call);
   for (ObjectId Id : Reached.objects())
     for (const Cell &C : OnlyWrites ? std::vector<Cell>() : Reached.cells(Id))
       Inputs.push_back(reinterpret(C.Value, 8, /*Several=*/true));
@@ -235,7 +183,7 @@ ValueRef Interpreter::callPrimitive(const CallBase &Call) {
   if (Call.getType()->isFloatingPointTy() || Width < 64)
     Result.Objects.clear();
   ValueRef Finished = finish(std::move(Result), Lanes);
-  if (!Reached.empty() && !Call.onlyReadsMemory() && nameOf(Call) != "vprintf")
+  if (!Reached.empty() && !Call.onlyReadsMemory() && !isPrintf(Call))
     clobber(Args, reinterpret(finish(functionOf(64, Inputs, Lanes), Lanes), 8,
                               /*Several=*/false));
   return Finished;

@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes the slices of one unit, or of one device link. Gives them as one
+/// verified module, with the analyses that runs share and the way back from a
+/// debug location to the user's file. The parts must outlive it.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_LANES_INTERPRETER_PROGRAM_H
 #define CMEM_LIB_LANES_INTERPRETER_PROGRAM_H

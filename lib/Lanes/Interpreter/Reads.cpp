@@ -38,7 +38,7 @@ private:
   Program &P;
   const Function &Root;
   DenseSet<const Function *> &Invoked;
-  unsigned MaxThreads = MaxBlockThreads;
+  unsigned MaxThreads;
   std::map<Site, LaneRead> Worst;
 };
 
@@ -46,11 +46,7 @@ private:
 
 RootAnalysis::RootAnalysis(Program &P, const Function &Root,
                            DenseSet<const Function *> &Invoked)
-    : P(P), Root(Root), Invoked(Invoked) {
-  unsigned Bound = 0;
-  if (to_integer(Root.getFnAttribute("nvvm.maxntid").getValueAsString(), Bound))
-    MaxThreads = std::clamp(Bound, 1U, MaxBlockThreads);
-}
+    : P(P), Root(Root), Invoked(Invoked), MaxThreads(maxThreadsOf(Root)) {}
 
 static void markUnknown(LaneRead &Read) {
   Read.Result = Verdict::Unknown;
@@ -239,8 +235,8 @@ Expected<std::vector<KernelReads>> analyzeReads(ArrayRef<ProgramPart> Parts) {
 
   std::vector<KernelReads> Groups;
   DenseSet<const Function *> Invoked;
-  Fingerprints Likeness;
-  std::map<size_t, size_t> GroupOfCode;
+  FunctionClasses Classes;
+  std::map<std::tuple<unsigned, unsigned, std::string>, size_t> GroupOfCode;
   StringMap<size_t> GroupOfResult;
   // Other roots come second: they count only if no kernel gives them arguments.
   for (bool Kernels : {true, false}) {
@@ -259,10 +255,11 @@ Expected<std::vector<KernelReads>> analyzeReads(ArrayRef<ProgramPart> Parts) {
       const auto &Launches = Shapes[Part][Symbol];
       // The instantiations of a template often have one slice, and more
       // often one result.
-      hash_code Key = hash_combine(Part, Likeness.of(F));
+      std::string AllLaunches;
       for (const LaunchShape *Shape : Launches)
-        Key = hash_combine(Key, serialize(*Shape));
-      auto [Group, IsNew] = GroupOfCode.try_emplace(Key);
+        AllLaunches += serialize(*Shape);
+      auto [Group, IsNew] =
+          GroupOfCode.try_emplace({Part, Classes.of(F), AllLaunches});
       if (IsNew) {
         KernelReads Found{{}, Part, RootAnalysis(P, F, Invoked).run(Launches)};
         Group->second =

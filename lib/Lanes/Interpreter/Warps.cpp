@@ -51,6 +51,11 @@ static Warp commonPart(const LaunchShape &Shape, unsigned MaxThreads) {
   return W;
 }
 
+unsigned maxThreadsOf(const Function &Kernel) {
+  return std::clamp(launchBoundOf(Kernel).value_or(MaxBlockThreads), 1U,
+                    MaxBlockThreads);
+}
+
 Warp anyWarpOf(const LaunchShape &Shape, unsigned MaxThreads) {
   Warp W = commonPart(Shape, MaxThreads);
   if (Shape.BlockX % WarpSize) {

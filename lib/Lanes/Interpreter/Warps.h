@@ -3,11 +3,19 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes what is known of a launch, and gives the special registers of the
+/// warps to run. Threads fill a warp in the order x, y, z, as on every NVIDIA
+/// GPU.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_LANES_INTERPRETER_WARPS_H
 #define CMEM_LIB_LANES_INTERPRETER_WARPS_H
 
 #include "Lanes/Domain/LaneValue.h"
+#include "Lanes/NVPTX/Intrinsics.h"
 #include "cmem/Lanes/Reads.h"
 
 namespace cmem::lanes {
@@ -20,6 +28,8 @@ struct Warp {
 };
 
 constexpr unsigned MaxBlockThreads = 1024;
+
+unsigned maxThreadsOf(const llvm::Function &Kernel);
 
 /// One warp that stands for all those of a block. \p MaxThreads is the kernel's
 /// launch bound. An unknown blockDim.x is taken to be a multiple of 32.

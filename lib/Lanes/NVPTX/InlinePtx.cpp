@@ -6,10 +6,12 @@
 
 #include "InlinePtx.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -17,7 +19,8 @@ namespace cmem::lanes {
 namespace {
 
 struct Statement {
-  bool IsPredicated = false;
+  /// "@!p", if it has one.
+  StringRef Predicate;
   /// "shr.u32" is {"shr", "u32"}.
   SmallVector<StringRef, 4> Opcode;
   SmallVector<StringRef, 4> Operands;
@@ -42,17 +45,53 @@ private:
 
 } // namespace
 
-static SmallVector<Statement> parse(StringRef Assembly) {
+/// Drops comments, and the marks that make a label unique.
+static std::string withoutNoise(StringRef Assembly) {
+  static const Regex Noise(R"(//[^)"
+                           "\n"
+                           R"(]*|/\*([^*]|\*+[^*/])*\*+/|\$\{:uid\})");
+  std::string Text = Assembly.str();
+  while (Noise.match(Text))
+    Text = Noise.sub("", Text);
+  return Text;
+}
+
+/// The registers, labels and symbols in \p Text.
+static SmallVector<StringRef> namesIn(StringRef Text) {
+  SmallVector<StringRef> Words;
+  SplitString(Text, Words, " \t\r\n,[]{}()<>+-|!@");
+  // Clang spells a closing brace as "$)".
+  for (StringRef &Word : Words)
+    Word = Word.rtrim('$');
+  erase_if(Words, [](StringRef Word) {
+    return Word.empty() || isDigit(Word.front()) ||
+           StringRef("$.").contains(Word.front());
+  });
+  return Words;
+}
+
+/// Adds the registers and labels that \p Assembly declares to \p Declared.
+static SmallVector<Statement> parse(StringRef Assembly, StringSet<> &Declared) {
   SmallVector<Statement> Statements;
   for (StringRef Text : split(Assembly, ';')) {
-    // Clang spells a brace that opens a scope as "$(".
-    Text = Text.ltrim("{}$() \t\r\n");
+    for (;;) {
+      // Clang spells a brace that opens a scope as "$(".
+      Text = Text.ltrim("{}$() \t\r\n");
+      StringRef Label =
+          Text.take_while([](char C) { return isAlnum(C) || C == '_'; });
+      StringRef Rest = Text.drop_front(Label.size()).ltrim();
+      if (!Rest.consume_front(":"))
+        break;
+      Declared.insert(Label);
+      Text = Rest;
+    }
+    if (Text.starts_with("."))
+      Declared.insert_range(namesIn(Text));
     if (Text.empty() || Text.starts_with("."))
       continue;
     Statement &S = Statements.emplace_back();
-    S.IsPredicated = Text.starts_with("@");
-    if (S.IsPredicated)
-      Text = getToken(Text).second;
+    if (Text.starts_with("@"))
+      std::tie(S.Predicate, Text) = getToken(Text);
     auto [Opcode, Rest] = getToken(Text);
     Opcode.split(S.Opcode, '.');
     for (StringRef Operand : split(Rest, ','))
@@ -61,26 +100,80 @@ static SmallVector<Statement> parse(StringRef Assembly) {
   return Statements;
 }
 
+static Behaviour behaviourOfOpcode(StringRef Name) {
+  static const StringSet<> PerLane = {
+      "atom", "elect",    "ldmatrix", "mbarrier", "mma", "movmatrix",
+      "shfl", "stmatrix", "tcgen05",  "wgmma",    "wmma"};
+  // Those that involve other lanes give equal results for equal operands too.
+  static const StringSet<> Pure = {
+      "abs",       "activemask", "add",        "addc",
+      "and",       "bar",        "barrier",    "bfe",
+      "bfi",       "bfind",      "bmsk",       "bra",
+      "brev",      "brkpt",      "clz",        "cnot",
+      "copysign",  "cos",        "cp",         "createpolicy",
+      "cvt",       "cvta",       "div",        "dp2a",
+      "dp4a",      "ex2",        "exit",       "fence",
+      "fma",       "fns",        "getctarank", "griddepcontrol",
+      "isspacep",  "ld",         "ldu",        "lg2",
+      "lop3",      "mad",        "mad24",      "madc",
+      "mapa",      "match",      "max",        "membar",
+      "min",       "mov",        "mul",        "mul24",
+      "nanosleep", "neg",        "not",        "or",
+      "popc",      "prefetch",   "prefetchu",  "prmt",
+      "rcp",       "red",        "redux",      "rem",
+      "rsqrt",     "sad",        "selp",       "set",
+      "setp",      "shf",        "shl",        "shr",
+      "sin",       "slct",       "sqrt",       "st",
+      "sub",       "subc",       "suld",       "suq",
+      "sured",     "sust",       "szext",      "tanh",
+      "testp",     "tex",        "tld4",       "trap",
+      "txq",       "vabsdiff",   "vadd",       "vavrg",
+      "vmad",      "vmax",       "vmin",       "vote",
+      "vset",      "vshl",       "vshr",       "vsub",
+      "xor"};
+  // The video instructions come for one, two and four elements.
+  if (Name.starts_with("v"))
+    Name = Name.rtrim("24");
+  return PerLane.contains(Name) ? Behaviour::PerLane
+         : Pure.contains(Name)  ? Behaviour::Pure
+                                : Behaviour::Unseen;
+}
+
+/// A name that is neither PTX's nor declared here may be a register that
+/// another statement has set.
+static Behaviour behaviourOfName(StringRef Name, const StringSet<> &Declared) {
+  StringRef Base = Name.split('.').first;
+  if (Declared.contains(Base) || Declared.contains(Base.rtrim("0123456789")) ||
+      Name == "WARP_SZ" || Name == "_")
+    return Behaviour::Pure;
+  std::optional<SpecialRegister> Known =
+      Name.consume_front("%") ? specialRegisterNamed(Name) : std::nullopt;
+  return !Known                   ? Behaviour::Unseen
+         : Known->differsByLane() ? Behaviour::PerLane
+                                  : Behaviour::Pure;
+}
+
 Behaviour behaviourOfPtx(StringRef Assembly) {
-  SmallVector<Statement> Statements = parse(Assembly);
-  Behaviour Result = Assembly.contains("%tid") || Assembly.contains("%lane")
-                         ? Behaviour::PerLane
-                         : Behaviour::Pure;
+  StringSet<> Declared;
+  std::string Text = withoutNoise(Assembly);
+  SmallVector<Statement> Statements = parse(Text, Declared);
+  Behaviour Result = Behaviour::Pure;
   bool HasCarry = false, OutputsAreShared = !Statements.empty();
   for (const Statement &S : Statements) {
     StringRef Name = S.Opcode.front();
-    if (is_contained({"atom", "shfl", "elect", "mbarrier", "mma", "wmma",
-                      "wgmma", "ldmatrix", "movmatrix", "tcgen05"},
-                     Name))
-      Result = std::max(Result, Behaviour::PerLane);
-    // The carry flag and named registers outlive an assembly statement.
-    if (Name == "call" || S.has("local") ||
+    Result = std::max(Result, behaviourOfOpcode(Name));
+    for (StringRef Operand :
+         concat<const StringRef>(S.Operands, ArrayRef(S.Predicate)))
+      for (StringRef Used : namesIn(Operand))
+        Result = std::max(Result, behaviourOfName(Used, Declared));
+    // The carry flag outlives an assembly statement.
+    if (S.has("local") ||
         (is_contained({"addc", "subc", "madc"}, Name) && !HasCarry))
       Result = Behaviour::Unseen;
     HasCarry |= S.has("cc");
     if (S.Operands.front().contains('$'))
       OutputsAreShared &=
-          !S.IsPredicated &&
+          S.Predicate.empty() &&
           (Name == "activemask" || (is_contained({"vote", "redux"}, Name) &&
                                     !S.Operands.back().contains('$')));
   }
@@ -164,7 +257,7 @@ Value *Translator::translate(ArrayRef<Statement> Statements) {
   for (const Statement &S : Statements) {
     StringRef Kind = S.Opcode.back();
     unsigned Bits = 0;
-    if (S.IsPredicated || S.Operands.size() < 2 || Kind.empty() ||
+    if (!S.Predicate.empty() || S.Operands.size() < 2 || Kind.empty() ||
         Kind.drop_front().getAsInteger(10, Bits) || !Bits || Bits > 64)
       return nullptr;
     Value *Result = nullptr;
@@ -192,9 +285,11 @@ Value *Translator::translate(ArrayRef<Statement> Statements) {
 void translatePtx(CallInst &Call) {
   if (!Call.getType()->isSingleValueType())
     return;
-  StringRef Text = cast<InlineAsm>(Call.getCalledOperand())->getAsmString();
+  StringSet<> Declared;
+  std::string Text =
+      withoutNoise(cast<InlineAsm>(Call.getCalledOperand())->getAsmString());
   // A translation that is given up leaves only dead instructions.
-  if (Value *Result = Translator(Call).translate(parse(Text))) {
+  if (Value *Result = Translator(Call).translate(parse(Text, Declared))) {
     Call.replaceAllUsesWith(Result);
     Call.eraseFromParent();
   }

@@ -1,30 +1,23 @@
-//===- InlinePtx.h - What inline assembly computes --------------*- C++ -*-===//
+//===- InlinePtx.h - What inline assembly means for lanes -------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes the text of an `asm` statement, as Clang spells it. Gives the IR that
+/// it stands for, or else how its outputs relate across a warp. Assumes that
+/// ptxas accepts the text. An opcode or a register that is neither PTX's nor
+/// declared in the same statement makes it Behaviour::Unseen.
+///
 //===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_LANES_NVPTX_INLINEPTX_H
 #define CMEM_LIB_LANES_NVPTX_INLINEPTX_H
 
-#include "cmem/Support/LLVM.h"
-
-namespace llvm {
-class CallInst;
-} // namespace llvm
+#include "Intrinsics.h"
 
 namespace cmem::lanes {
-
-/// How the results of an operation relate across a warp.
-enum class Behaviour : uint8_t {
-  /// All lanes get the same.
-  Collective,
-  /// Lanes with equal operands get the same.
-  Pure,
-  PerLane,
-  /// It depends on something that is not modelled.
-  Unseen,
-};
 
 Behaviour behaviourOfPtx(StringRef Assembly);
 

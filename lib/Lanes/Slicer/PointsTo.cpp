@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "PointsTo.h"
+#include "Lanes/NVPTX/Intrinsics.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -12,8 +13,6 @@
 using namespace llvm;
 
 namespace cmem::lanes {
-
-constexpr unsigned SharedAddressSpace = 3;
 
 bool PointsTo::canHoldPointer(const Value *V) {
   const Type *T = V->getType();

@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a module, and gives for each pointer a region and the kinds of memory
+/// that it can be in. Assumes that another unit can pass or return any pointer
+/// if the code is relocatable. The answers hold only until the module changes.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_LANES_SLICER_POINTSTO_H
 #define CMEM_LIB_LANES_SLICER_POINTSTO_H

@@ -6,6 +6,7 @@
 
 #include "ReadMarks.h"
 #include "Lanes/Domain/Objects.h"
+#include "Lanes/NVPTX/Intrinsics.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -29,7 +30,7 @@ SmallVector<Value *, 2> addressesWritten(Instruction &I,
     return {I.getOperand(0)};
   auto *Call = dyn_cast<CallBase>(&I);
   if (!Call || !Pointers.calleesOf(*Call).empty() || Call->onlyReadsMemory() ||
-      Call->getCalledOperand()->getName() == "vprintf")
+      isPrintf(*Call))
     return {};
   SmallVector<Value *, 2> Addresses;
   copy_if(Call->args(), std::back_inserter(Addresses),

@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a simplified module, and marks each access that may read the bank.
+/// Marked loads become volatile, so that later passes leave each where it was
+/// written. The marks are stored in summaries, so their names are fixed.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_LANES_SLICER_READMARKS_H
 #define CMEM_LIB_LANES_SLICER_READMARKS_H

@@ -8,7 +8,7 @@
 #include "Lanes/Limits.h"
 #include "Lanes/NVPTX/InlinePtx.h"
 #include "llvm/ADT/SCCIterator.h"
-#include "llvm/ADT/StringSwitch.h"
+
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -62,40 +62,6 @@ static SmallVector<CallInst *> callsIn(Function &F) {
   return Calls;
 }
 
-/// The libdevice functions whose values matter to an index. The others are
-/// just functions of their arguments.
-static Value *translateLibdevice(CallInst &Call, StringRef Name) {
-  IRBuilder<> Builder(&Call);
-  SmallVector<Value *, 2> Args(Call.args());
-  if (Name == "mul24" || Name == "umul24")
-    return Builder.CreateMul(Args[0], Args[1]);
-  Intrinsic::ID Id = StringSwitch<Intrinsic::ID>(Name)
-                         .Cases({"min", "llmin"}, Intrinsic::smin)
-                         .Cases({"max", "llmax"}, Intrinsic::smax)
-                         .Cases({"umin", "ullmin"}, Intrinsic::umin)
-                         .Cases({"umax", "ullmax"}, Intrinsic::umax)
-                         .Cases({"abs", "llabs"}, Intrinsic::abs)
-                         .Cases({"popc", "popcll"}, Intrinsic::ctpop)
-                         .Cases({"clz", "clzll"}, Intrinsic::ctlz)
-                         .Cases({"brev", "brevll"}, Intrinsic::bitreverse)
-                         .Cases({"floor", "floorf"}, Intrinsic::floor)
-                         .Cases({"ceil", "ceilf"}, Intrinsic::ceil)
-                         .Cases({"trunc", "truncf"}, Intrinsic::trunc)
-                         .Cases({"rint", "rintf"}, Intrinsic::rint)
-                         .Cases({"round", "roundf"}, Intrinsic::round)
-                         .Cases({"fabs", "fabsf"}, Intrinsic::fabs)
-                         .Cases({"sqrt", "sqrtf"}, Intrinsic::sqrt)
-                         .Cases({"fmin", "fminf"}, Intrinsic::minnum)
-                         .Cases({"fmax", "fmaxf"}, Intrinsic::maxnum)
-                         .Default(Intrinsic::not_intrinsic);
-  if (!Id)
-    return nullptr;
-  if (Id == Intrinsic::abs || Id == Intrinsic::ctlz)
-    Args.push_back(Builder.getFalse());
-  Value *Result = Builder.CreateIntrinsic(Id, {Args[0]->getType()}, Args);
-  return Builder.CreateTrunc(Result, Call.getType());
-}
-
 /// A by-value argument is a copy, and making the copy is a read.
 static void spellOutCopies(CallInst &Call) {
   BasicBlock &Entry = Call.getFunction()->getEntryBlock();
@@ -119,16 +85,7 @@ static void translateCalls(Function &F) {
       continue;
     }
     spellOutCopies(*Call);
-    StringRef Name = Call->getCalledOperand()->getName();
-    if (!Name.consume_front("__nv_"))
-      continue;
-    if (Value *Result = translateLibdevice(*Call, Name)) {
-      Call->replaceAllUsesWith(Result);
-      Call->eraseFromParent();
-    } else if (none_of(Call->args(),
-                       [](Value *V) { return V->getType()->isPointerTy(); })) {
-      Call->setDoesNotAccessMemory();
-    }
+    translateLibdevice(*Call);
   }
 }
 
@@ -184,11 +141,11 @@ void simplify(Module &M) {
 
 /// The read of threadIdx that \p V is, perhaps widened.
 static const Instruction *threadIndexIn(const Value *V) {
-  const auto *Call = dyn_cast<IntrinsicInst>(
-      isa<CastInst>(V) ? cast<CastInst>(V)->getOperand(0) : V);
-  return Call && Call->getCalledFunction()->getName().contains(".sreg.tid.")
-             ? Call
-             : nullptr;
+  if (isa<CastInst>(V))
+    V = cast<CastInst>(V)->getOperand(0);
+  std::optional<SpecialRegister> Read = specialRegisterOf(*V);
+  return Read && Read->What == SpecialRegister::ThreadIdx ? cast<Instruction>(V)
+                                                          : nullptr;
 }
 
 /// Where all sides of a branch compute the same, it does not matter which ran.

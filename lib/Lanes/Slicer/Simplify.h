@@ -5,8 +5,9 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// Nothing here unrolls, hoists or merges a read: each stays where it was
-/// written.
+/// Takes a module as a front end emits it, and rewrites it in place with the
+/// same meaning. Nothing here unrolls, hoists or merges a read: each stays
+/// where it was written.
 ///
 //===----------------------------------------------------------------------===//
 

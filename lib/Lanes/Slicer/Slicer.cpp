@@ -16,6 +16,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Slicer.h"
+#include "Lanes/NVPTX/Intrinsics.h"
 #include "ReadMarks.h"
 #include "TriviallyUniform.h"
 #include "llvm/Analysis/PostDominators.h"
@@ -111,10 +112,7 @@ void Slicer::seed(Instruction &I) {
   if (!Call || Call->isInlineAsm() || isa<IntrinsicInst>(Call) ||
       !Pointers.calleesOf(*Call).empty())
     return;
-  StringRef Name = Call->getCalledOperand()->getName();
-  bool IsLibrary = Name.starts_with("__") || Name.starts_with("cuda") ||
-                   is_contained({"vprintf", "malloc", "free"}, Name);
-  if (!IsLibrary &&
+  if (!isToolkitFunction(*Call) &&
       (Options.Relocatable || any_of(Call->args(), IsConstantPointer)))
     need(Call);
 }

@@ -3,6 +3,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a simplified module whose reads are marked. Removes every instruction
+/// that neither feeds the address of a read nor decides which lanes run it.
+/// What is left no longer computes the kernel's results, and is good only for
+/// the interpreter.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_LANES_SLICER_SLICER_H
 #define CMEM_LIB_LANES_SLICER_SLICER_H

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "TriviallyUniform.h"
+#include "Lanes/NVPTX/Intrinsics.h"
 #include "PointsTo.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -21,11 +22,10 @@ static bool keepsUniform(Instruction &I, const LoopInfo &Loops) {
   if (const auto *Phi = dyn_cast<PHINode>(&I))
     return Loops.isLoopHeader(Phi->getParent()) &&
            Phi->getNumIncomingValues() == 2;
-  if (const auto *Call = dyn_cast<IntrinsicInst>(&I)) {
-    StringRef Name = Call->getCalledFunction()->getName();
-    return Name.contains(".sreg.ctaid.") || Name.contains(".sreg.nctaid.") ||
-           Name.contains(".sreg.ntid.");
-  }
+  if (std::optional<SpecialRegister> Read = specialRegisterOf(I))
+    return is_contained({SpecialRegister::BlockIdx, SpecialRegister::GridDim,
+                         SpecialRegister::BlockDim},
+                        Read->What);
   // A trivially uniform address is never that of a lane's own memory.
   if (isa<LoadInst>(I))
     return !PointsTo::canHoldPointer(&I);

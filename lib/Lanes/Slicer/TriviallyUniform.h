@@ -3,6 +3,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a module whose locals are in registers. Gives the uses whose lanes
+/// agree whatever the launch. It errs towards "no", which only leaves more for
+/// the interpreter.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef CMEM_LIB_LANES_SLICER_TRIVIALLYUNIFORM_H
 #define CMEM_LIB_LANES_SLICER_TRIVIALLYUNIFORM_H

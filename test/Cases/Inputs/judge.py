@@ -20,6 +20,10 @@ def analyse(folder, checks, flags):
     return json.loads(done.stdout), done.returncode
 
 
+# These read only at literal addresses, which the report does not list.
+FIXED = {"literal.cu", "pointer-in-constant.cu"}
+
+
 def reads():
     report, _ = analyse(root, "-*,cmem-divergent-read", ["-std=c++17", "-rdc=false"])
     for row in csv.DictReader((root / "ways.tsv").read_text().splitlines(), delimiter="\t"):
@@ -27,7 +31,9 @@ def reads():
         ways = [r["ways"] for r in report["reads"] if (r["file"], r["line"]) == (file, line)]
         found = {(f["line"], f["severity"]) for f in report["findings"] if f["file"] == file}
         is_flagged = (line, "warning") in found if measured > 1 else bool(found)
-        yield file, (measured, measured > 1), (max(ways, default=1), is_flagged)
+        # A read that was lost has no count, and is not a uniform one.
+        expected = None if file in FIXED else measured
+        yield file, (expected, measured > 1), (max(ways, default=None), is_flagged)
 
 
 def cases():

@@ -60,6 +60,8 @@ int main() {
     name<<<4, dim3(__VA_ARGS__)>>>(in, out, n);                                \
   }                                                                            \
   KERNEL(name, ways)
+/// The address folds to a literal, and the report does not list such reads.
+#define FIXED(name, ways, ...) CASE(name, ways, __VA_ARGS__)
 #define LOOSE(name, ways, bound, ...) CASE(name, ways, __VA_ARGS__)
 
 #define TID int(threadIdx.x)

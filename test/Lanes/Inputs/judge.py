@@ -8,15 +8,16 @@ from pathlib import Path
 
 tool, file = sys.argv[1:]
 cases = re.findall(
-    r"^(?:(?:CASE|KERNEL)\((\w+)|LOOSE\((\w+), \d+), (\d+)", Path(file).read_text(), re.M
+    r"^(?:(CASE|KERNEL|FIXED)\((\w+)|LOOSE\((\w+), \d+), (\d+)", Path(file).read_text(), re.M
 )
 command = [tool, "--format=json", file, "--", "-arch=sm_90", "-rdc=false"]
 reads = json.loads(subprocess.check_output(command))["reads"]
 wrong = 0
-for exact, loose, ways in cases:
+for kind, exact, loose, ways in cases:
     own = [read for read in reads if read["kernel"] == (exact or loose)]
-    found = max(((read["ways"], read["verdict"]) for read in own), default=(1, "uniform"))
-    if found != (int(ways), "uniform" if ways == "1" else "divergent"):
+    found = max(((read["ways"], read["verdict"]) for read in own), default="no read")
+    verdict = "uniform" if ways == "1" else "divergent"
+    if found != ("no read" if kind == "FIXED" else (int(ways), verdict)):
         wrong += 1
         print(f"{exact or loose}: expected {ways}, got {found}")
 print(len(cases), "cases,", wrong, "wrong")

@@ -1,0 +1,66 @@
+//===- Print.cpp - Summaries and reads as text ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Model/Print.h"
+#include "cmem/Support/Serialize.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cmem {
+
+raw_ostream &operator<<(raw_ostream &OS, const Location &Where) {
+  if (Where.File.empty())
+    return OS << "nowhere";
+  return OS << sys::path::filename(Where.File) << ":" << Where.Line << ":"
+            << Where.Column;
+}
+
+static void printPass(raw_ostream &OS, const DevicePass &Pass) {
+  OS << "  pass";
+  for (const Target &For : Pass.Targets)
+    OS << " " << For.name();
+  OS << "\n";
+  for (const Variable &V : Pass.Variables)
+    OS << "    variable " << V.Name << " at " << V.Where << ": " << V.Bytes
+       << " bytes, align " << V.Alignment << ", " << enumName(V.Link) << ", "
+       << enumName(V.InBank) << "\n";
+  for (const EntryPoint &Entry : Pass.Entries) {
+    OS << (Entry.IsKernel ? "    kernel " : "    function ") << Entry.Name
+       << " at " << Entry.Where << "\n";
+    for (const DeviceUse &Use : Entry.Uses)
+      OS << "      uses " << Use.Bytes << " bytes of " << Use.Symbol << "\n";
+    for (const std::string &Callee : Entry.Calls)
+      OS << "      calls " << Callee << "\n";
+  }
+}
+
+raw_ostream &operator<<(raw_ostream &OS, const UnitSummary &Unit) {
+  OS << "unit " << sys::path::filename(Unit.File) << ": "
+     << enumName(Unit.status()) << "\n";
+  for (const DevicePass &Pass : Unit.Passes)
+    printPass(OS, Pass);
+  for (const auto &[Kernel, Shape, IsSupposed, IfImported] : Unit.Host.Launches)
+    OS << "  launch of " << Kernel << " at " << Shape.Where << ": block "
+       << Shape.BlockX << "x" << Shape.BlockY << "x" << Shape.BlockZ
+       << (IsSupposed ? ", supposed\n" : "\n");
+  for (const HostUse &Use : Unit.Host.Uses)
+    OS << "  " << enumName(Use.What) << " of " << Use.Symbol << " at "
+       << Use.Where << "\n";
+  for (const Gap &Each : Unit.Gaps)
+    OS << "  gap " << enumName(Each.What) << ": " << Each.Message << "\n";
+  return OS;
+}
+
+raw_ostream &operator<<(raw_ostream &OS, const LaneRead &Read) {
+  OS << Read.Symbol << " at " << Read.Where << ": " << enumName(Read.Result)
+     << ", ways=" << Read.Ways << "\n";
+  for (const Note &Each : Read.Notes)
+    OS << "    " << Each.Where << ": " << Each.Message << "\n";
+  return OS;
+}
+
+} // namespace cmem

@@ -1,0 +1,119 @@
+//===- Main.cpp - Shows the lane analysis at work -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes NVPTX IR with the marks of cmem/Lanes/Slice.h, or the file that
+/// `cmem-tidy --write-summary` writes, and prints one stage's result. It is for
+/// tests and contributors, and is not installed.
+///
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Lanes/Print.h"
+#include "cmem/Model/Print.h"
+#include "cmem/Store/SummaryFile.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/SourceMgr.h"
+#include <set>
+
+using namespace llvm;
+using namespace cmem;
+
+namespace {
+enum class Stage : uint8_t { Summary, Slice, Values, Reads };
+} // namespace
+
+static cl::OptionCategory Category("cmem-lanes options");
+static cl::opt<std::string> Input(cl::Positional, cl::Required,
+                                  cl::desc("<file.ll | summary.json>"),
+                                  cl::cat(Category));
+static cl::opt<Stage> Wanted(
+    "print", cl::desc("What to print"), cl::init(Stage::Values),
+    cl::values(clEnumValN(Stage::Summary, "summary", "each unit of a summary"),
+               clEnumValN(Stage::Slice, "slice", "the IR that feeds the reads"),
+               clEnumValN(Stage::Values, "values",
+                          "the slice, with lane values"),
+               clEnumValN(Stage::Reads, "reads", "the verdict on each read")),
+    cl::cat(Category));
+static cl::list<unsigned> Block("block", cl::CommaSeparated,
+                                cl::desc("The block that IR is launched with"),
+                                cl::value_desc("x,y,z"), cl::cat(Category));
+
+static Expected<ProgramPart> sliceFile(StringRef Path) {
+  LLVMContext Context;
+  SMDiagnostic Problem;
+  std::unique_ptr<Module> M = parseIRFile(Path, Problem, Context);
+  if (!M)
+    return makeError(Path + ":" + Twine(Problem.getLineNo()) + ": " +
+                     Problem.getMessage());
+  if (verifyModule(*M, &errs()))
+    return makeError(Path + " is not valid IR");
+
+  ProgramPart Part;
+  LaunchShape Shape;
+  if (!Block.empty())
+    Shape = {Block[0], Block.size() > 1 ? Block[1] : 1,
+             Block.size() > 2 ? Block[2] : 1};
+  std::set<std::string> Files;
+  for (const Function &F : *M) {
+    if (F.hasFnAttribute(marks::Root))
+      Part.Launches.push_back(
+          {F.getFnAttribute(marks::Root).getValueAsString().str(), Shape});
+    for (const Instruction &I : instructions(F))
+      if (const DILocation *Where = I.getDebugLoc())
+        Files.insert(fileSpelling(*Where));
+  }
+  for (const std::string &File : Files)
+    Part.Code.Files.push_back({File, File});
+  sliceModule(*M, {});
+  Part.Code.Bitcode = encodeBitcode(*M);
+  return Part;
+}
+
+static Error print(const ProgramPart &Part) {
+  if (Wanted == Stage::Summary)
+    return makeError("IR has no summary");
+  if (Wanted == Stage::Slice)
+    return printSlice(Part, outs());
+  if (Wanted == Stage::Values)
+    return printLaneValues(Part, outs());
+  Expected<std::vector<KernelReads>> Groups = analyzeReads(Part);
+  if (!Groups)
+    return Groups.takeError();
+  for (const KernelReads &Group : *Groups) {
+    outs() << join(Group.Kernels, ", ") << ":\n";
+    for (const LaneRead &Read : Group.Reads)
+      outs() << "  " << Read;
+  }
+  return Error::success();
+}
+
+int main(int Argc, char **Argv) {
+  InitLLVM Init(Argc, Argv);
+  cl::HideUnrelatedOptions(Category);
+  cl::ParseCommandLineOptions(Argc, Argv, "Shows the lane analysis at work\n");
+  ExitOnError Check("cmem-lanes: ", 2);
+  if (!StringRef(Input).ends_with(".json")) {
+    Check(print(Check(sliceFile(Input))));
+    return 0;
+  }
+  for (const UnitRecord &Record : Check(readSummary(Input)).Units) {
+    UnitSummary Unit = Record.Scan.Outline;
+    if (Record.Parsed)
+      static_cast<UnitContents &>(Unit) = *Record.Parsed;
+    if (Wanted == Stage::Summary)
+      outs() << Unit;
+    for (const DevicePass &Pass : Unit.Passes)
+      if (Wanted != Stage::Summary && !Pass.Code.Bitcode.empty())
+        Check(print({Pass.Code, Unit.Host.Launches}));
+  }
+  return 0;
+}
