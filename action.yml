@@ -6,7 +6,7 @@ inputs:
     description: The directory that holds compile_commands.json
     default: build
   args:
-    description: Further arguments for cmem-tidy, separated by white space and not expanded
+    description: Further arguments for cmem-tidy, quoted as in a shell; nothing is expanded or run
     default: ''
   archive:
     description: Path or URL of an archive from utils/package; without it, one is built and cached
@@ -74,7 +74,32 @@ runs:
         ARGS: ${{ inputs.args }}
       run: |
         home=$RUNNER_TEMP/cmem-tidy
-        read -ra args <<<"${ARGS//$'\n'/ }"
+
+        # Splits words as a shell does. eval would run them, and xargs has rules of its own.
+        # The second line break ends the last word, even after a backslash.
+        text=$ARGS$'\n\n' args=() word='' begun='' quote=''
+        for ((i = 0; i < ${#text}; i++)); do
+          char=${text:i:1} next=${text:i+1:1}
+          if [[ $char == \\ && $quote != \' && $next == $'\n' ]]; then
+            i=$((i + 1))
+          elif [[ $char == \\ && (! $quote || ($quote == \" && $next == [\"\\\$\`])) ]]; then
+            word+=$next begun=yes i=$((i + 1))
+          elif [[ $char == "$quote" ]]; then
+            quote=''
+          elif [[ ! $quote && $char == [\"\'] ]]; then
+            quote=$char begun=yes
+          elif [[ $quote || $char != [[:space:]] ]]; then
+            word+=$char begun=yes
+          elif [[ $begun ]]; then
+            args+=("$word")
+            word='' begun=''
+          fi
+        done
+        if [[ $quote ]]; then
+          echo "::error title=cmem-tidy::The input 'args' opens a quote ($quote) and does not close it"
+          exit 2
+        fi
+
         status=0
         : >"$home/summary.md"
         : >"$home/annotations"

@@ -35,6 +35,13 @@ def find(program):
 optional = ["nvcc", "bear", "make", "ninja", "chromium"]
 config.available_features.update(filter(find, optional))
 
+# .ci/run installs the oldest and the newest supported toolkit, and names their conda prefixes.
+oldest, newest = (os.environ.get(f"CMEM_{age}_CUDA", "") for age in ("OLDEST", "NEWEST"))
+if oldest and newest:
+    config.available_features.add("toolkits")
+if os.geteuid() == 0:
+    config.available_features.add("root")
+
 for name, value in {
     "%cmem-tidy": build / "bin/cmem-tidy",
     "%plugin": build / "lib/CMemTidyPlugin.so",
@@ -46,6 +53,8 @@ for name, value in {
     r"%\{build\}": build,
     r"%\{source\}": config.source_dir,
     r"%\{inputs\}": tests / "Inputs",
+    r"%\{oldest\}": oldest,
+    r"%\{newest\}": newest,
     # `%exits 2 command` passes if the command's status is exactly 2.
     "%exits": tests / "Inputs/exits.sh",
 }.items():
@@ -59,6 +68,10 @@ config.substitutions += [
     ("%only", "FileCheck %s --implicit-check-not='{{(error|warning|remark): }}'"),
     # Turns a JSON report into one line for each unit, link, read and finding.
     ("%rows", shlex.join([config.python, str(tests / "Inputs/rows.py")])),
+    # The same for each gap, after a line for each bank that says whether it fits.
+    ("%gaps", shlex.join([config.python, str(tests / "Inputs/gaps.py")])),
+    # `%full command` runs it as if the disk were full.
+    ("%full", shlex.join([config.python, str(tests / "Inputs/full.py")])),
     ("%database", shlex.join([config.python, str(tests / "Inputs/database.py")])),
 ]
 

@@ -5,12 +5,13 @@ apt_packages=(g++ cmake ninja-build libclang-22-dev llvm-22-dev llvm-22-tools cl
   libzstd-dev zlib1g-dev python3 git)
 conda_llvm_packages=(clangdev=22.1 llvmdev=22.1 gxx_linux-64=14 sysroot_linux-64=2.28 zlib cmake
   ninja lit python git)
-conda_cuda_packages=(cuda-version=13.0 cuda-cudart-dev cuda-nvcc-impl libcurand-dev cuda-cccl)
+conda_cuda_packages=(cuda-cudart-dev cuda-nvcc-impl libcurand-dev cuda-cccl)
 
 # Not inside the program's own cache, whose size is bounded.
 environments=${XDG_CACHE_HOME:-$HOME/.cache}/cmem-tidy-environments
 conda_llvm=$environments/llvm-22
-conda_cuda=$environments/cuda-13.0
+conda_cuda_version=13.0
+conda_cuda=$environments/cuda-$conda_cuda_version
 
 say() { printf 'cmem-tidy: %s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null; }
@@ -77,16 +78,20 @@ provide_llvm() {
   exit 2
 }
 
+# install_toolkit VERSION: into $environments/cuda-VERSION.
+install_toolkit() {
+  conda_install "$environments/cuda-$1" "cuda-version=$1" "${conda_cuda_packages[@]}"
+}
+
 # find_toolkit [DIRECTORY...]: sets `toolkit`. It looks where the program does.
 find_toolkit() {
   local place nvcc
   nvcc=$(realpath -q "$(type -P nvcc)") || true
   for place in "${CUDA_PATH:-}" "${CUDA_HOME:-}" "${CUDAToolkit_ROOT:-}" "${nvcc%/*/*}" \
     "${CONDA_PREFIX:-}" /usr/local/cuda /opt/cuda /usr "$@"; do
-    for toolkit in "$place" "$place"/targets/*-linux; do
+    for toolkit in "$place" "$place"/targets/*-linux "$place"/cuda; do
       [[ $place && -e $toolkit/include/cuda_runtime_api.h &&
-        -e $toolkit/include/crt/host_defines.h &&
-        -e $toolkit/include/curand_mtgp32_kernel.h ]] && return
+        -e $toolkit/include/crt/host_defines.h ]] && return
     done
   done
   return 1
@@ -96,8 +101,8 @@ find_toolkit() {
 provide_toolkit() {
   find_toolkit "$@" && return
   [[ -e $conda_cuda/.complete ]] || say "found no CUDA toolkit; it comes under NVIDIA's licence"
-  conda_install "$conda_cuda" "${conda_cuda_packages[@]}" && find_toolkit "$conda_cuda" && return
+  install_toolkit "$conda_cuda_version" && find_toolkit "$conda_cuda" && return
   say "the CUDA toolkit's headers are missing, and could not be installed. Set CUDA_PATH to a" \
-    "toolkit with cuRAND, or put micromamba, mamba or conda on PATH and run this again."
+    "toolkit, or put micromamba, mamba or conda on PATH and run this again."
   exit 2
 }
