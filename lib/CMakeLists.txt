@@ -14,7 +14,7 @@ cmem_add_library(Support
   SOURCES Files.cpp Serialize.cpp Wording.cpp Workers.cpp Writing.cpp)
 
 cmem_add_library(Model
-  SOURCES Codebase.cpp Gap.cpp Location.cpp Print.cpp
+  SOURCES Codebase.cpp Finding.cpp Gap.cpp Location.cpp Print.cpp
   USES Support)
 
 cmem_add_library(Build
@@ -29,9 +29,10 @@ cmem_add_library(Lanes
           Interpreter/Equivalence.cpp Interpreter/Explain.cpp Interpreter/Expressions.cpp
           Interpreter/Interpreter.cpp Interpreter/Primitives.cpp Interpreter/Print.cpp
           Interpreter/Program.cpp Interpreter/Reads.cpp Interpreter/Warps.cpp
-          NVPTX/InlinePtx.cpp NVPTX/Intrinsics.cpp
+          NVPTX/InlinePtx.cpp NVPTX/Intrinsics.cpp NVPTX/Weights.cpp
           Slicer/PointsTo.cpp Slicer/ReadMarks.cpp Slicer/Simplify.cpp Slicer/Slice.cpp
           Slicer/Slicer.cpp Slicer/TriviallyUniform.cpp
+          Workload/Branches.cpp Workload/Estimator.cpp Workload/Rounds.cpp Workload/Values.cpp
   USES Model
   PRECOMPILE <llvm/Analysis/LoopInfo.h> <llvm/IR/DebugInfoMetadata.h> <llvm/IR/Dominators.h>
              <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)
@@ -47,7 +48,7 @@ cmem_add_library(Frontend
           Parse/Parse.cpp Parse/Repairs.cpp Parse/Session.cpp Parse/SourceWatch.cpp
           Scan/Coverage.cpp Scan/DirectiveScan.cpp Scan/ExternalNames.cpp Scan/IncludeGraph.cpp
           Scan/Qualifiers.cpp Scan/RawTokens.cpp Scan/Scan.cpp Scan/Selection.cpp
-          Scan/SkippedCode.cpp Scan/Survey.cpp
+          Scan/SkippedCode.cpp Scan/StrayWords.cpp Scan/Survey.cpp
   USES Bank Build Lanes
   PRECOMPILE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h>
              <clang/AST/ExprCXX.h> <clang/Lex/Preprocessor.h>)
@@ -56,9 +57,13 @@ cmem_add_library(Bank
   SOURCES Bank.cpp Footprint.cpp LinkLayouts.cpp Liveness.cpp VariableOrder.cpp
   USES Model)
 
+cmem_add_library(Cost
+  SOURCES Estimate.cpp KernelNames.cpp Measure.cpp Profile.cpp
+  USES Model)
+
 cmem_add_library(Checks
-  SOURCES Budget.cpp Checks.cpp Copies.cpp Divergent.cpp Duplicate.cpp HostAccess.cpp Options.cpp
-          SymbolCall.cpp Total.cpp Unfilled.cpp Unused.cpp
+  SOURCES Budget.cpp Checks.cpp Copies.cpp Divergent.cpp Duplicate.cpp HostAccess.cpp Impact.cpp
+          Options.cpp SymbolCall.cpp Total.cpp Unfilled.cpp Unused.cpp
   USES Bank
   PRECOMPILE <map> <set> <llvm/ADT/SetVector.h> <llvm/ADT/StringSet.h> <llvm/Support/JSON.h>)
 
@@ -80,5 +85,5 @@ cmem_add_library(Driver
   SOURCES Analyzer.cpp Baseline.cpp BaselineFindings.cpp BaselineSizes.cpp ClangDatabase.cpp
           Evaluate.cpp GapList.cpp HostFiles.cpp Outputs.cpp ReadJobs.cpp Run.cpp Settings.cpp
           Shard.cpp
-  USES Fix Frontend Report Store
+  USES Cost Fix Frontend Report Store
   PRECOMPILE <map> <set> <llvm/ADT/StringSet.h> <llvm/Support/JSON.h>)

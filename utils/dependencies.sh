@@ -2,9 +2,9 @@
 # Finds LLVM 22, the build tools and a CUDA toolkit, and installs what is missing.
 
 apt_packages=(g++ cmake ninja-build libclang-22-dev llvm-22-dev llvm-22-tools clang-tidy-22
-  libzstd-dev zlib1g-dev python3 git)
+  libzstd-dev zlib1g-dev libgtest-dev python3 git)
 conda_llvm_packages=(clangdev=22.1 llvmdev=22.1 gxx_linux-64=14 sysroot_linux-64=2.28 zlib cmake
-  ninja lit python git)
+  ninja lit gtest python git)
 conda_cuda_packages=(cuda-cudart-dev cuda-nvcc-impl libcurand-dev cuda-cccl)
 
 # Not inside the program's own cache, whose size is bounded.
@@ -44,6 +44,7 @@ is_llvm() {
   grep -qs 'define LLVM_VERSION_MAJOR 22$' "$1/include/llvm/Config/llvm-config.h" &&
     [[ -e $1/include/clang-tidy/ClangTidyCheck.h ]] || return 1
   [[ $2 == run ]] && return
+  [[ -e $1/include/gtest/gtest.h || -e /usr/include/gtest/gtest.h ]] || return 1
   local PATH=$1/bin:$1/libexec/llvm:$PATH
   has FileCheck && has clang-tidy && has python3 && has git && { has lit || has lit-22; }
 }

@@ -216,9 +216,9 @@ Bank BankBuilder::fullest(ArrayRef<unsigned> Members,
   for (unsigned Member : Members) {
     const UnitSummary &U = Code.Units[Member];
     // With guessed flags, skipped code may be what the build compiles.
-    Worst.IsIncomplete |=
-        U.fault() || (findGap(Code.Build.Gaps, Gap::AssumedFlags) &&
-                      findGap(U.Gaps, Gap::Skipped));
+    Worst.IsIncomplete |= U.fault() || findGap(U.Gaps, Gap::AssumedFlags) ||
+                          (findGap(Code.Build.Gaps, Gap::AssumedFlags) &&
+                           findGap(U.Gaps, Gap::Skipped));
   }
   return Worst;
 }

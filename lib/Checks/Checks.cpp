@@ -13,12 +13,17 @@ ArrayRef<CheckInfo> allChecks() {
   static constexpr OptionInfo OfBudget[] = {
       {"Limit", &O::Limit, 1, UINT32_MAX},
       {"WarnPercent", &O::WarnPercent, 0, 100}};
-  static constexpr OptionInfo OfParameter[] = {
+  static const OptionInfo OfParameter[] = {
+      {"MinImpact", &O::ParameterImpact, 0, 1, enumNames(Impact())},
       {"MinWays", &O::ParameterWays, 2, 32}};
-  static constexpr OptionInfo OfRead[] = {{"MinWays", &O::ReadWays, 2, 32}};
+  static const OptionInfo OfRead[] = {
+      {"MinImpact", &O::ReadImpact, 0, 1, enumNames(Impact())},
+      {"MinWays", &O::ReadWays, 2, 32}};
+  static constexpr OptionInfo OfDuplicate[] = {
+      {"MinBytes", &O::MinWastedBytes, 0, O::Unlimited}};
   static constexpr OptionInfo OfTotal[] = {
       {"MaxTotal", &O::MaxTotal, 0, O::Unlimited}};
-  static constexpr CheckInfo Checks[] = {
+  static const CheckInfo Checks[] = {
       {"cmem-budget", "A unit or a device link exceeds the constant bank",
        checkBudget, CheckInfo::Constants, OfBudget},
       {"cmem-divergent-parameter",
@@ -28,7 +33,7 @@ ArrayRef<CheckInfo> allChecks() {
        "A warp reads several addresses of constant memory at once",
        checkDivergentRead, CheckInfo::Constants, OfRead},
       {"cmem-duplicate", "A link pays for a header's variable more than once",
-       checkDuplicate, CheckInfo::AllUnits},
+       checkDuplicate, CheckInfo::AllUnits, OfDuplicate},
       {"cmem-host-access",
        "Host code uses a constant as if it were the device's", checkHostAccess},
       {"cmem-symbol-call",
@@ -64,9 +69,8 @@ std::string adviseMoving(const Variable &V, StringRef Declaration) {
            "'const " +
            V.Form.ElementType + " *__restrict__' parameter";
   return "move " + quote(V.Name) + " to global memory: declare it " +
-         Declaration.str() +
-         " and read it with __ldg, or allocate it and pass it as a 'const " +
-         V.Form.ElementType +
+         Declaration.str() + (V.Form.HasLdg ? " and read it with __ldg" : "") +
+         ", or allocate it and pass it as a 'const " + V.Form.ElementType +
          " *__restrict__' parameter; use a texture object if you need "
          "filtering, clamping or 2-D locality";
 }

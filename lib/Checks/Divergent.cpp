@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Context.h"
+#include "Impact.h"
 #include <set>
 
 namespace cmem {
@@ -78,6 +79,8 @@ static void checkReads(CheckContext &Context, bool Parameters) {
     S.Reads.push_back(&R);
   }
 
+  size_t First = Context.Findings.size();
+  std::vector<std::vector<const Read *>> ReadsOf;
   for (auto &[Key, S] : Sites) {
     const Read &Worst =
         **llvm::max_element(S.Reads, [](const Read *A, const Read *B) {
@@ -100,17 +103,27 @@ static void checkReads(CheckContext &Context, bool Parameters) {
                        describe(Worst, S.Var, Name));
     F.Subject = Name;
     F.Function = Worst.Function;
-    F.Read = {Worst.Ways,      Worst.IsExact,         Worst.DependsOnData,
-              Worst.IsStaging, Worst.BlockShapeCures, Worst.Lanes};
+    F.Read = {Worst.Ways,       Worst.IsExact,         Worst.DependsOnData,
+              Worst.IsStaging,  Worst.BlockShapeCures, Worst.Lanes,
+              isCertain(Worst), Worst.IsAmbiguous};
     F.Notes = Worst.Notes;
-    for (const Read *R : S.Reads)
-      if (isCertain(*R) == isCertain(Worst))
-        F.Kernels.push_back({Code.kernelName(*R), R->Ways});
+    llvm::copy_if(
+        S.Reads, std::back_inserter(ReadsOf.emplace_back()),
+        [&](const Read *R) { return isCertain(*R) == isCertain(Worst); });
+    for (const Read *R : ReadsOf.back())
+      F.Kernels.push_back({Code.kernelName(*R), R->Ways});
     if (Kernels.size() > 1)
       F.Notes.push_back(
           {F.Where, "the lanes also differ here in " +
                         listed(Kernels.getArrayRef().drop_front())});
   }
+  auto Found = llvm::MutableArrayRef(Context.Findings).drop_front(First);
+  rateImpact(Code, Found, ReadsOf);
+  for (Finding &F : Found)
+    if (const CheckOptions &Options = Context.Options[F.Units.front()];
+        F.Read->Table.Level <
+        Impact(Parameters ? Options.ParameterImpact : Options.ReadImpact))
+      F.Level = Severity::Remark;
 }
 
 void checkDivergentRead(CheckContext &Context) {

@@ -20,8 +20,10 @@ static void reportCopies(CheckContext &Context, const Bank &B,
     Wasted += S == Copies.front() ? 0 : S->Var->Bytes;
   }
   std::string Link = bankName(B, Context.Code);
+  bool IsSmall = V.Link != Linkage::Strong &&
+                 Wasted < Context.Options[Units.front()].MinWastedBytes;
   Finding &F = Context.report(
-      Severity::Warning, V.Where, Units, &V,
+      IsSmall ? Severity::Remark : Severity::Warning, V.Where, Units, &V,
       V.Link == Linkage::Strong
           ? quote(V.Name) + " is defined " + Twine(Copies.size()) +
                 " times in " + Link + ", which nvlink refuses"

@@ -30,6 +30,13 @@ Error CheckOptions::set(StringRef Key, StringRef Value) {
     if (Name != Option.Name)
       continue;
     uint64_t &Number = this->*Option.Member;
+    if (!Option.Words.empty()) {
+      Number = llvm::find(Option.Words, Value) - Option.Words.begin();
+      return Number < Option.Words.size()
+                 ? Error::success()
+                 : Refuse(llvm::join(llvm::map_range(Option.Words, quote),
+                                     " or "));
+    }
     if (Value.getAsInteger(10, Number) || Number < Option.Least ||
         Number > Option.Most)
       return Option.Most == Unlimited
@@ -64,8 +71,10 @@ CheckOptions::valuesOf(StringRef Check) const {
   std::map<std::string, std::string> Values;
   const CheckInfo &Row = *findCheck(Check);
   for (const OptionInfo &Option : Row.Options)
-    if (this->*Option.Member != Unlimited)
-      Values[keyOf(Row, Option.Name)] = std::to_string(this->*Option.Member);
+    if (uint64_t Number = this->*Option.Member; Number != Unlimited)
+      Values[keyOf(Row, Option.Name)] = Number < Option.Words.size()
+                                            ? Option.Words[Number].str()
+                                            : std::to_string(Number);
   return Values;
 }
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Context.h"
+#include <set>
 
 namespace cmem {
 
@@ -41,16 +42,71 @@ static std::pair<const Bank *, uint64_t> roomFreed(const Banks &Laid,
   return Best;
 }
 
+/// From here on, a header's tables are worth a word in a unit that reads none.
+constexpr uint64_t LargeTableBytes = 4096;
+
+/// \p Read are the variables that some unit reads.
+static void reportCarriers(CheckContext &Context,
+                           const std::set<Location> &Read) {
+  struct Carried {
+    const Variable *Largest = nullptr;
+    uint64_t Bytes = 0;
+    bool MayBeRead = false;
+  };
+  std::map<Location, std::pair<Carried, std::vector<unsigned>>> ByTable;
+  for (const Bank &B : Context.Laid.OfUnits) {
+    const UnitSummary &U = Context.Code.Units[B.Units.front()];
+    std::map<StringRef, Carried> ByHeader;
+    for (const Slot &S : B.First.Slots) {
+      const Variable &V = *S.Var;
+      if (V.Where.File == U.File || !V.isUsers())
+        continue;
+      Carried &Own = ByHeader[V.Where.File];
+      // Under -rdc, a unit may hold a definition for others to read.
+      Own.MayBeRead |= isUsed(Context, {S.In, &V}) ||
+                       Context.Variables.unseenUse({S.In, &V}) ||
+                       (U.Mode.Relocatable && V.Link != Linkage::Local);
+      if (!S.IsCertain || !Read.count(V.Where))
+        continue;
+      Own.Bytes += V.Bytes;
+      if (!Own.Largest || V.Bytes > Own.Largest->Bytes)
+        Own.Largest = &V;
+    }
+    for (const Carried &Own : llvm::make_second_range(ByHeader))
+      if (!Own.MayBeRead && Own.Bytes >= LargeTableBytes)
+        ByTable.try_emplace(Own.Largest->Where, Own, std::vector<unsigned>())
+            .first->second.second.push_back(B.Units.front());
+  }
+  for (const auto &[Own, Units] : llvm::make_second_range(ByTable)) {
+    auto Names = llvm::map_to_vector(
+        Units, [&](unsigned Unit) { return Context.unitName(Unit); });
+    Names.erase(llvm::unique(Names), Names.end());
+    const Variable &V = *Own.Largest;
+    Context
+        .report(Severity::Remark, V.Where, Units, &V,
+                listed(Names) +
+                    (Names.size() > 1 ? " each carry " : " carries ") +
+                    counted(Own.Bytes, "byte") +
+                    " of this header's constants, such as " + quote(V.Name) +
+                    (Names.size() > 1 ? ", and read none" : ", and reads none"))
+        .Advice.push_back({V.Where, "put them in a header of their own, which "
+                                    "only their readers include"});
+  }
+}
+
 void checkUnused(CheckContext &Context) {
   Copies &Variables = Context.Variables;
+  std::set<Location> Read;
   for (ArrayRef<Copy> Group :
        llvm::make_second_range(Variables.byDefinition())) {
     if (llvm::any_of(Group, [&](const Copy &C) {
           return llvm::any_of(Variables.aliasesOf(C), [&](const Copy &Alias) {
             return isUsed(Context, Alias);
           });
-        }))
+        })) {
+      Read.insert(Group.front().Var->Where);
       continue;
+    }
     const Variable &V = *Group.front().Var;
     // A header's declaration stands for a definition that speaks for itself.
     if (!V.Form.IsDefinition &&
@@ -84,6 +140,7 @@ void checkUnused(CheckContext &Context) {
           F.Notes.push_back(
               {Use->Where, "it is uploaded here, which is no use of it"});
   }
+  reportCarriers(Context, Read);
 }
 
 } // namespace cmem

@@ -10,6 +10,7 @@
 #include "HostFiles.h"
 #include "ReadJobs.h"
 #include "cmem/Checks/Checks.h"
+#include "cmem/Cost/Cost.h"
 #include "cmem/Fix/Advice.h"
 #include "cmem/Frontend/Survey.h"
 #include "cmem/Support/Files.h"
@@ -102,7 +103,10 @@ Expected<std::unique_ptr<Report>> evaluate(Codebase &Code,
   addReads(Code, How);
   Around.addCheckout();
 
+  estimateCosts(Code);
   auto R = std::make_unique<Report>(Code);
+  if (!How.Measured.empty())
+    R->Warnings = applyProfile(Code, How.Measured);
   R->Options = How.Options;
   R->Focus = How.Focus;
   if (Error Failure = narrow(*R))

@@ -92,9 +92,20 @@ Error deliver(const Report &R, const Invocation &Request, RunResult &Into) {
   if (!Request.Fixes)
     return Error::success();
   Expected<std::string> Done = applyFixes(R.Findings, R.Code);
-  if (Done)
-    Into.Messages.push_back({Message::Plain, *Done});
-  return Done.takeError();
+  if (!Done)
+    return Done.takeError();
+  Into.Messages.push_back({Message::Plain, *Done});
+  std::vector<std::string> Unpaid;
+  for (const Finding &F : R.Findings)
+    if (F.IsMoved && F.Read->Table.Level == Impact::Low)
+      Unpaid.push_back(quote(F.Subject));
+  if (!Unpaid.empty())
+    Into.Messages.push_back(
+        {Message::Note, "moving " + listed(Unpaid, Unpaid.size()) +
+                            " is unlikely to pay; with the option '" +
+                            keyOf(&CheckOptions::ReadImpact).second +
+                            ": high', --fix leaves tables of low impact"});
+  return Error::success();
 }
 
 } // namespace cmem

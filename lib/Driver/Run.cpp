@@ -65,6 +65,7 @@ private:
   std::vector<HostFileSummary> MergedHostFiles;
   std::vector<const FileSettings *> OfUnits;
   BaselineFile Baseline;
+  Profile Measured;
   /// The files that no output may replace.
   std::vector<std::string> Inputs;
 };
@@ -194,6 +195,7 @@ Pipeline::readHostFiles(ArrayRef<std::string> Files) {
 Error Pipeline::report() {
   Evaluation How;
   How.Focus = Build.Focus;
+  How.Measured = Measured;
   How.AllowsIncomplete = Request.AllowsIncomplete;
   How.RecordsBaseline = !Request.WriteBaseline.empty();
   How.BaselinePath =
@@ -240,7 +242,7 @@ Error Pipeline::report() {
 Error Pipeline::run() {
   scope_exit Prune([&] { Work.pruneCache(Request.CacheBytes); });
   for (const std::string &Path : concat<const std::string>(
-           Request.Input.Paths, ArrayRef(Request.Baseline),
+           Request.Input.Paths, Request.Profiles, ArrayRef(Request.Baseline),
            ArrayRef(Request.Configuration.ConfigFile)))
     if (!Path.empty())
       Inputs.push_back(canonicalPath(Path));
@@ -252,6 +254,8 @@ Error Pipeline::run() {
     if (Error Failure = BaselineFile::read(Request.Baseline).moveInto(Baseline))
       return Failure;
 
+  if (Error Failure = readProfiles(Request.Profiles).moveInto(Measured))
+    return Failure;
   if (Error Failure = Request.Merges ? merge() : scan())
     return Failure;
   for (const std::string &Pattern : Build.IdleExclusions)

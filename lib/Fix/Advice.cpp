@@ -13,6 +13,7 @@
 #include "Move.h"
 #include "cmem/Checks/Checks.h"
 #include "cmem/Support/Wording.h"
+#include <cmath>
 #include <set>
 
 namespace cmem {
@@ -20,6 +21,8 @@ namespace cmem {
 /// A table with this many divergent reads may repay a copy in each block.
 constexpr size_t ManyReads = 4;
 constexpr uint64_t SmallTableBytes = 8192;
+/// Uniform loads for each instruction, from which a kernel may feel their move.
+constexpr double BusyUniformReads = 0.02;
 
 namespace {
 
@@ -30,12 +33,15 @@ public:
 
 private:
   std::optional<Location> fixedReadOf(const Move &M) const;
+  const Read *busiestUniformRead(const Move &M) const;
   void explain(Finding &Lead, ArrayRef<Finding *> All, const Move &M);
 
   const Codebase &Code;
   Copies Variables;
   /// Reads that unrolling turns into fixed offsets.
   std::map<const Variable *, Location> UnrolledReads;
+  /// Those of kernels that have nothing to gain from a variable's move.
+  std::map<const Variable *, std::vector<const Read *>> UniformReads;
 };
 
 } // namespace
@@ -49,6 +55,24 @@ Advisor::Advisor(const Codebase &Code) : Code(Code), Variables(Code) {
     if (R.Source != AddressSource::RunTime && !R.Where.File.empty() &&
         !Divergent.count(R.Where))
       UnrolledReads.try_emplace(Code.variableOf(R), R.Where);
+  std::set<std::tuple<PassRef, StringRef, StringRef>> Gaining;
+  for (const Read &R : Code.Reads)
+    if (R.diverges())
+      Gaining.insert({R.KernelIn, R.Kernel, R.Symbol});
+  for (const Read &R : Code.Reads)
+    if (R.Cost && R.Cost->Loads >= BusyUniformReads * R.Cost->Instructions &&
+        !Gaining.count({R.KernelIn, R.Kernel, R.Symbol}))
+      UniformReads[Code.variableOf(R)].push_back(&R);
+}
+
+const Read *Advisor::busiestUniformRead(const Move &M) const {
+  const Read *Busiest = nullptr;
+  for (const Copy &C : M.Declared)
+    if (auto Found = UniformReads.find(C.Var); Found != UniformReads.end())
+      for (const Read *R : Found->second)
+        if (!Busiest || R->Cost->Loads > Busiest->Cost->Loads)
+          Busiest = R;
+  return Busiest;
 }
 
 std::optional<Location> Advisor::fixedReadOf(const Move &M) const {
@@ -102,6 +126,13 @@ void Advisor::explain(Finding &Lead, ArrayRef<Finding *> All, const Move &M) {
   }
   if (Lead.Level == Severity::Remark)
     return;
+  if (const Read *Uniform = busiestUniformRead(M))
+    Say(Uniform->Where.File.empty() ? V.Where : Uniform->Where,
+        "the lanes of " + quote(Code.kernelName(*Uniform)) +
+            " agree on their reads of it, about " +
+            rounded(std::ceil(Uniform->Cost->Loads)) +
+            " for each thread, which a move can slow; a second copy would "
+            "serve both kernels");
   if (All.size() >= ManyReads && V.Bytes <= SmallTableBytes)
     Say(V.Where, Twine(All.size()) + " reads of its " +
                      counted(V.Bytes, "byte") +
@@ -114,23 +145,21 @@ void Advisor::explain(Finding &Lead, ArrayRef<Finding *> All, const Move &M) {
 }
 
 void Advisor::advise(std::vector<Finding> &Findings) {
-  std::map<std::pair<Location, std::string>, std::vector<Finding *>> BySubject;
-  for (Finding &F : Findings)
-    if (F.Read)
-      BySubject[F.Var ? std::pair(F.Var->Where, F.Var->Identifier)
-                      : std::pair(Location{F.Where.File},
-                                  F.Function + "/" + F.Subject)]
-          .push_back(&F);
+  std::vector<SmallVector<Finding *>> Tables;
+  for (ArrayRef<size_t> Group : groupByTable(Findings))
+    Tables.push_back(llvm::map_to_vector(
+        Group, [&](size_t Index) { return &Findings[Index]; }));
 
   std::vector<Move> Moves;
-
-  for (std::vector<Finding *> &All : llvm::make_second_range(BySubject)) {
-    std::stable_partition(All.begin(), All.end(), [](const Finding *F) {
-      return F->Level != Severity::Remark;
-    });
+  for (ArrayRef<Finding *> All : Tables) {
     const Finding &Lead = *All.front();
     Move &M = Moves.emplace_back(
         Lead.Var ? considerMove(*Lead.Var, Code, Variables) : Move());
+    if (const Read *Uniform = busiestUniformRead(M);
+        Uniform && !Lead.Read->Table.TimeShare && Lead.Read->Table.Cost &&
+        Uniform->Cost->Loads > Lead.Read->Table.Turns)
+      M.Refusal = quote(Code.kernelName(*Uniform)) +
+                  " may lose more than the others gain";
     if (fixedReadOf(M))
       M.Refusal = "it would slow the reads at fixed offsets";
     if (Lead.Level == Severity::Remark)
@@ -138,7 +167,7 @@ void Advisor::advise(std::vector<Finding> &Findings) {
   }
   planEdits(Moves, Variables);
 
-  for (auto [All, M] : llvm::zip(llvm::make_second_range(BySubject), Moves)) {
+  for (auto [All, M] : llvm::zip(Tables, Moves)) {
     Finding &Lead = *All.front();
     if (Lead.Var) {
       explain(Lead, All, M);
@@ -146,10 +175,9 @@ void Advisor::advise(std::vector<Finding> &Findings) {
     }
     adviseOnShape(Lead, All, Lead.Where);
     Lead.Advice.push_back(
-        {Lead.Where,
-         "put the array in global memory and pass it as a 'const T "
-         "*__restrict__' parameter or read it with __ldg; use a texture object "
-         "if you need filtering, clamping or 2-D locality"});
+        {Lead.Where, "put the array in global memory and pass it as a 'const T "
+                     "*__restrict__' parameter; use a texture object "
+                     "if you need filtering, clamping or 2-D locality"});
   }
 }
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Move.h"
+#include <set>
 
 namespace cmem {
 
@@ -15,7 +16,10 @@ namespace {
 /// One declaration in the source: `__constant__ float a[4], b[4];`.
 struct Statement {
   /// Each declarator, by its place, and the move that it is part of, if any.
-  std::map<Location, std::pair<const Declaration *, Move *>> Declarators;
+  /// One use of a macro can declare several at one place.
+  std::map<std::pair<Location, StringRef>,
+           std::pair<const Declaration *, Move *>>
+      Declarators;
 
   auto all() const { return llvm::make_second_range(Declarators); }
   const Declaration &first() const { return *all().begin()->first; }
@@ -25,34 +29,62 @@ struct Statement {
 
 static bool isMoved(const Move *M) { return M && M->Refusal.empty(); }
 
+/// What stands for the keyword in the declaration \p D of \p M.
+static std::string replacementOf(const Declaration &D, const Move &M) {
+  SmallVector<StringRef> Words;
+  if (M.AddsConst && M.AddsExtern && !D.SaysExtern)
+    Words.push_back("extern");
+  if (!D.SaysDevice)
+    Words.push_back("__device__");
+  if (M.AddsConst)
+    Words.push_back("const");
+  return llvm::join(Words, " ");
+}
+
+/// The variables that one keyword moves get the same words.
+static bool agreeOnWords(const Statement &S) {
+  std::set<std::string> Spellings;
+  bool Changed = false;
+  for (auto [D, M] : S.all())
+    if (isMoved(M))
+      Spellings.insert(replacementOf(*D, *M));
+  for (auto [D, M] : S.all()) {
+    if (Spellings.size() < 2 || !isMoved(M))
+      continue;
+    Changed = true;
+    if (llvm::any_of(S.all(), [](auto Each) {
+          return isMoved(Each.second) && Each.second->AddsConst;
+        }))
+      for (Move *Each : llvm::make_second_range(S.all()))
+        (Each ? Each : M)->AddsConst = false;
+    else
+      M->Refusal = "the uses of the macro at " + displayLine(D->Keyword) +
+                   " need different edits";
+    break;
+  }
+  return Changed;
+}
+
 static void editStatement(const Statement &S) {
   const Declaration &D = S.first();
   Move *Previous = S.all().begin()->second;
-  std::string Replacement = D.SaysDevice ? "" : "__device__";
   if (isMoved(Previous)) {
-    SmallVector<StringRef> Words;
-    bool AddsConst = Previous->AddsConst && S.Declarators.size() == 1;
-    if (AddsConst && Previous->AddsExtern && !D.SaysExtern)
-      Words.push_back("extern");
-    if (!D.SaysDevice)
-      Words.push_back(Replacement);
-    if (AddsConst)
-      Words.push_back("const");
+    std::string Words = replacementOf(D, *Previous);
     Previous->Edits.push_back(
         {D.Keyword,
          unsigned(Keyword.size() + (Words.empty() && D.SpaceFollowsKeyword)),
-         llvm::join(Words, " ")});
+         Words});
   }
-
   auto [Before, After] = StringRef(D.Specifiers).split(Keyword);
-  std::string Moved =
-      (Before + Replacement + (D.SaysDevice ? After.ltrim() : After)).str();
   for (auto [Later, Next] : llvm::drop_begin(S.all())) {
+    std::string Words = isMoved(Next) ? replacementOf(D, *Next) : Keyword.str();
     if (isMoved(Next) != isMoved(Previous))
       (isMoved(Next) ? Next : Previous)
           ->Edits.push_back({Later->Comma, 1,
-                             "; " + (isMoved(Next) ? Moved : D.Specifiers) +
-                                 (Later->SpaceFollowsComma ? "" : " ")});
+                             ("; " + Before + Words +
+                              (Words.empty() ? After.ltrim() : After) +
+                              (Later->SpaceFollowsComma ? "" : " "))
+                                 .str()});
     Previous = Next;
   }
 }
@@ -64,10 +96,11 @@ void planEdits(llvm::MutableArrayRef<Move> Moves, const Copies &Variables) {
       for (const Declaration &D : C.Var->Declarations) {
         if (D.Keyword.File.empty() && M.Refusal.empty())
           M.Refusal = "its declaration at " + displayLine(D.Name) +
-                      " does not itself say __constant__: a macro, a "
-                      "template or a library's header does";
+                      " has no __constant__ that can be edited: a flag, a "
+                      "template or a library's header supplies it";
         if (!D.Keyword.File.empty())
-          Statements[D.Keyword].Declarators[D.Name] = {&D, &M};
+          Statements[D.Keyword].Declarators[{D.Name, C.Var->Identifier}] = {&D,
+                                                                            &M};
       }
     }
   }
@@ -75,11 +108,13 @@ void planEdits(llvm::MutableArrayRef<Move> Moves, const Copies &Variables) {
     for (const Copy &C : Group)
       for (const Declaration &D : C.Var->Declarations)
         if (auto Found = Statements.find(D.Keyword); Found != Statements.end())
-          Found->second.Declarators.try_emplace(D.Name, &D, nullptr);
+          Found->second.Declarators.try_emplace({D.Name, C.Var->Identifier}, &D,
+                                                nullptr);
 
   // One refusal can hold back the other variables of a declaration.
   for (bool Changed = true; std::exchange(Changed, false);) {
     for (const auto &[Where, S] : Statements) {
+      Changed |= agreeOnWords(S);
       if (llvm::all_of(S.all(),
                        [](auto D) { return !D.first->Specifiers.empty(); }) ||
           llvm::all_of(S.all(), [](auto D) { return isMoved(D.second); }))
@@ -87,8 +122,9 @@ void planEdits(llvm::MutableArrayRef<Move> Moves, const Copies &Variables) {
       for (Move *M : llvm::make_second_range(S.all())) {
         if (!isMoved(M))
           continue;
-        M->Refusal = "it shares the declaration at " + displayLine(Where) +
-                     " with a variable that stays";
+        M->Refusal = (S.first().Macros.empty() ? "it shares the declaration at "
+                                               : "it shares the macro at ") +
+                     displayLine(Where) + " with a variable that stays";
         Changed = true;
       }
     }

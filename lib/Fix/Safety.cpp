@@ -16,8 +16,8 @@ static bool canBeConst(const Copy &C, const Codebase &Code,
   const UnitSummary &U = Code.Units[C.In.Unit];
   // With Clang, const puts it back in the bank.
   if (V.Hazards.ForbidsConst || V.Form.HoldsPointers || V.Form.IsExternC ||
-      V.Declarations.size() != 1 || V.Link == Linkage::Weak ||
-      U.Mode.Rules != Compiler::Nvcc || U.Mode.Standalone)
+      V.Link == Linkage::Weak || U.Mode.Rules != Compiler::Nvcc ||
+      U.Mode.Standalone)
     return false;
   return Variables.hostUses(C).empty() && !Variables.unseenUse(C) &&
          !Variables.unseenCopy(C) && !findGap(U.Gaps, Gap::HostSide) &&
@@ -26,6 +26,25 @@ static bool canBeConst(const Copy &C, const Codebase &Code,
              return G.Subject.empty() || G.Subject == V.Where.File;
            return G.What == Gap::DistantUse && G.names(V.Identifier);
          });
+}
+
+/// Why a use of \p Macro may be unknown, if it may.
+static std::string unseenExpansion(const std::string &Macro,
+                                   const Declaration &D, const Codebase &Code) {
+  for (const UnitSummary &U : Code.Units) {
+    if (U.status() == Status::Failed ||
+        (U.fault() && U.includes(D.Keyword.File)))
+      return displayPath(U.File) + " was not fully analysed, and may use " +
+             Macro;
+    if (const Gap *Skipped = findGap(U.Gaps, Gap::SkippedUse, Macro))
+      return Macro + " is also used after " + displayLine(Skipped->Where) +
+             ", in code that the preprocessor skipped";
+  }
+  if (findGap(Code.Build.Gaps, Gap::OtherUnits) &&
+      D.Keyword.File != Code.Units.front().File)
+    return "other units may use " + Macro;
+  const Gap *Elsewhere = findGap(Code.Build.Gaps, Gap::Redeclared, Macro);
+  return Elsewhere ? Elsewhere->Message : "";
 }
 
 static std::string obstacle(const Copy &C, const Codebase &Code,
@@ -44,9 +63,13 @@ static std::string obstacle(const Copy &C, const Codebase &Code,
   for (const Gap &G : Code.Build.Gaps)
     if (G.What == Gap::QualifierMacro &&
         llvm::any_of(V.Declarations, [&](const Declaration &D) {
-          return D.Name.File == G.Subject;
+          return D.Name.File == G.Subject || D.Keyword.File == G.Subject;
         }))
       return G.Message;
+  for (const Declaration &D : V.Declarations)
+    for (const std::string &Macro : D.Macros)
+      if (std::string Why = unseenExpansion(Macro, D, Code); !Why.empty())
+        return Why;
 
   bool IsShareable = Variables.isShareable(C);
   for (const UnitSummary &Other : IsShareable ? ArrayRef(Code.Units) : U)
@@ -92,11 +115,14 @@ Move considerMove(const Variable &V, const Codebase &Code,
           AddPlace(Other.Var->Where);
   }
 
-  M.AddsConst = true;
+  // Without an initialiser somewhere, a const table could not be defined.
+  M.AddsConst = llvm::any_of(
+      M.Declared, [](const Copy &C) { return C.Var->Form.IsInitialized; });
   for (const Copy &C : M.Declared) {
     M.AddsConst &= canBeConst(C, Code, Variables);
     M.AddsExtern |= C.Var->Link == Linkage::Strong &&
-                    Code.Units[C.In.Unit].Mode.Relocatable;
+                    (Code.Units[C.In.Unit].Mode.Relocatable ||
+                     C.Var->Declarations.size() > 1);
     if (M.Refusal.empty())
       M.Refusal = obstacle(C, Code, Variables);
   }

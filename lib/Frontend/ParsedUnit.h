@@ -47,6 +47,8 @@ struct ParsedUnit {
   UseGraph Graph;
   /// The variables that can be in the bank.
   DeclSet Constants;
+  /// Those whose size is only what Clang made of an error.
+  DeclSet Unsized;
   /// All that the unit defines, the instantiations of libraries' included.
   DeclSet Kernels;
   /// What the host can run.
@@ -104,11 +106,13 @@ struct EntryPoints {
 /// The kernels and exported functions that reach a constant, or may help to.
 EntryPoints findEntryPoints(ParsedUnit &Unit, bool Parameters);
 
-/// The IR that feeds the reads of \p Roots. Adds a gap if there can be none.
-Slice lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots, bool Parameters,
-                   std::vector<Gap> &Gaps);
+/// Sets the IR that feeds the reads of \p Roots, and their workloads. Adds a
+/// gap if there can be none.
+void lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots, bool Parameters,
+                  DevicePass &Into, std::vector<Gap> &Gaps);
 
 /// A gap for each error that may have hidden a constant, a read or a launch.
+/// Sets ParsedUnit::Unsized.
 std::vector<Gap> findHarmfulErrors(ParsedUnit &Unit);
 
 /// Those of \p Errors that may have changed the size or alignment of \p V.

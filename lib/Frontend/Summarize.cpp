@@ -195,11 +195,15 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
 
   DevicePass &Pass = Side.Device.emplace();
   Pass.Variables = describeVariables(Unit);
+  // Skipped code that uses such a macro would change with it.
+  for (const Variable &V : Pass.Variables)
+    for (const Declaration &D : V.Declarations)
+      llvm::append_range(Side.Constants, D.Macros);
   EntryPoints Found = findEntryPoints(Unit, Parameters);
   Pass.Entries = std::move(Found.Points);
   Side.Wanted = std::move(Found.Wanted);
   if (!Found.Sliced.empty())
-    Pass.Code = lowerToSlice(Unit, Found.Sliced, Parameters, Side.Gaps);
+    lowerToSlice(Unit, Found.Sliced, Parameters, Pass, Side.Gaps);
   return Side;
 }
 

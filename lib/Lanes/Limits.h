@@ -29,6 +29,10 @@ constexpr unsigned MaxCallDepth = 1000;
 /// known bit, a bound or a pair of equal lanes.
 constexpr unsigned MaxRounds = 200;
 
+/// Instructions of one kernel, with its calls spelled out, whose work is added
+/// up. Past this it has no estimate, and its reads are of high impact.
+constexpr unsigned MaxEstimatedSteps = 1'000'000;
+
 // The rest only trade precision for time: a read is still decided.
 
 /// Iterations of a loop, and instructions per warp, that are run one by one

@@ -6,7 +6,9 @@
 
 #include "cmem/Model/Print.h"
 #include "cmem/Support/Serialize.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 using namespace llvm;
 
@@ -17,6 +19,26 @@ raw_ostream &operator<<(raw_ostream &OS, const Location &Where) {
     return OS << "nowhere";
   return OS << sys::path::filename(Where.File) << ":" << Where.Line << ":"
             << Where.Column;
+}
+
+static void printWorkload(raw_ostream &OS, const Workload &Work) {
+  OS << "    workload of " << Work.Symbol << "\n";
+  for (auto [Index, Each] : enumerate(Work.Regions)) {
+    OS << formatv(
+        "      region {0} in {1} at {2}: share {3:F3}, {4:F1} instructions, ",
+        Index, Each.Parent, to_string(Each.Where), Each.Share,
+        Each.Instructions);
+    if (Each.Rounds)
+      OS << formatv("{0:F2}{1} rounds", Each.Rounds->Scale,
+                    Each.Rounds->isNumber() ? "" : " times the launch's");
+    else
+      OS << "a guess of " << uint64_t(Each.Guess) << " rounds";
+    OS << (Each.Callee.empty() ? "" : ", calls ") << Each.Callee << "\n";
+  }
+  for (const ReadSite &Site : Work.Sites)
+    OS << formatv("      {0:F3} {1}loads of '{2}' in region {3}, at {4}\n",
+                  Site.Loads, Site.IsUniform ? "uniform " : "", Site.Symbol,
+                  Site.In, to_string(Site.Where));
 }
 
 static void printPass(raw_ostream &OS, const DevicePass &Pass) {
@@ -36,6 +58,8 @@ static void printPass(raw_ostream &OS, const DevicePass &Pass) {
     for (const std::string &Callee : Entry.Calls)
       OS << "      calls " << Callee << "\n";
   }
+  for (const Workload &Work : Pass.Workloads)
+    printWorkload(OS, Work);
 }
 
 raw_ostream &operator<<(raw_ostream &OS, const UnitSummary &Unit) {

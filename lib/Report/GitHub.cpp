@@ -26,13 +26,15 @@ static void annotate(raw_ostream &Out, StringRef Level, const Location &Where,
 }
 
 void writeGitHub(const Report &R, raw_ostream &Out) {
+  std::vector<Finding> Findings =
+      R.Verbosity == Detail::Normal ? digestOf(R) : R.Findings;
   // GitHub shows only the first ten of a step.
   for (Severity Level :
        {Severity::Error, Severity::Warning, Severity::Remark}) {
     StringRef Name = Level == Severity::Remark ? "notice" : enumName(Level);
     // --warnings-as-errors may have made many errors beside an overflow.
     for (bool Overflows : {true, false}) {
-      for (const Finding &F : R.Findings)
+      for (const Finding &F : Findings)
         if (F.Level == Level && F.IsOverflow == Overflows)
           annotate(Out, Name, F.Where, F.Check, messageWithNotes(F));
       for (const ReportedGap *G : leadingGaps(R))

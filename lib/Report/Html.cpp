@@ -38,6 +38,10 @@ pre { background: var(--soft); padding: .5rem; overflow-x: auto; font-size: 13px
 .advice { background: #4a42; padding: .3rem .5rem; }
 table { border-collapse: collapse; width: 100%; }
 td, th { text-align: left; padding: .1rem .6rem .1rem 0; border-bottom: 1px solid var(--soft); }
+.verdict { font-size: 1.15rem; font-weight: 600; }
+.high { color: var(--bad); font-weight: 600; }
+.zoom { margin-top: .6rem; }
+summary { cursor: pointer; }
 td:nth-child(n+3), th:nth-child(n+3) { text-align: right; white-space: nowrap; }
 </style></head><body>
 <h1>Constant memory report</h1>
@@ -65,27 +69,24 @@ static void printList(raw_ostream &Out, StringRef Heading,
   Out << "</ul>\n";
 }
 
-static void printBank(raw_ostream &Out, const Bank &B, const Report &R) {
+/// Draws \p B with \p Limit bytes across, and returns the rows of its table.
+static std::string printMap(raw_ostream &Out, const Bank &B, uint64_t Limit,
+                            const Report &R) {
   const Layout &L = B.last();
-  uint64_t Limit = R.limitOf(B), End = 0;
+  uint64_t End = 0;
   auto Share = [&](uint64_t Bytes) {
     return llvm::format("%.4f%%",
                         100 * double(Bytes) / double(std::max(L.Bytes, Limit)));
   };
-  Out << "<section class=\"bank"
-      << (B.fits() != false && L.Bytes <= Limit ? "" : " error") << "\"><h3>"
-      << escaped(bankTitle(B, R.Code)) << "</h3><p>" << grouped(L.Bytes)
-      << " of " << grouped(Limit) << " bytes, "
-      << (L.Bytes > Limit ? grouped(L.Bytes - Limit) + " over"
-                          : freeBytes(B, R) + " free")
-      << "</p>\n<div class=\"map\">";
+  Out << "<div class=\"map\">";
 
   std::string Rows;
   auto Add = [&](const std::string &Class, const std::string &Style,
                  const std::string &Name, StringRef Place, uint64_t Bytes) {
     Out << "<span class=\"" << Class << "\" style=\"width:" << Share(Bytes)
         << ";" << Style << "\" title=\"" << escaped(Name) << ": "
-        << counted(Bytes, "byte") << "\">" << escaped(Name) << "</span>";
+        << counted(Bytes, "byte") << "\">"
+        << (16 * Bytes >= Limit ? escaped(Name) : "") << "</span>";
     llvm::raw_string_ostream(Rows)
         << "<tr><td><span class=\"swatch " << Class << "\" style=\"" << Style
         << "\"></span>" << escaped(Name) << "</td><td class=\"place\">"
@@ -111,11 +112,76 @@ static void printBank(raw_ostream &Out, const Bank &B, const Report &R) {
   if (End > Limit)
     Out << "<span class=\"limit\" style=\"left:" << Share(Limit)
         << "\" title=\"the limit\"></span>";
-  Out << "</div>\n<details" << (2 * L.Bytes >= Limit ? " open" : "")
+  Out << "</div>\n";
+  return Rows;
+}
+
+/// \p Alike have the same variables at the same offsets.
+static void printBank(raw_ostream &Out, ArrayRef<const Bank *> Alike,
+                      const Report &R) {
+  const Bank &B = *Alike.front();
+  const Layout &L = B.last();
+  uint64_t Limit = R.limitOf(B);
+  Out << "<section class=\"bank"
+      << (B.fits() != false && L.Bytes <= Limit ? "" : " error") << "\"><h3>"
+      << escaped(bankTitle(B, R.Code))
+      << (Alike.size() > 1
+              ? ", and " + grouped(Alike.size() - 1) + " more like it"
+              : "")
+      << "</h3><p>" << grouped(L.Bytes) << " of " << grouped(Limit)
+      << " bytes, "
+      << (L.Bytes > Limit ? grouped(L.Bytes - Limit) + " over"
+                          : freeBytes(B, R) + " free")
+      << "</p>\n";
+  std::string Rows = printMap(Out, B, Limit, R);
+  if (2 * L.Bytes < Limit) {
+    Out << "<p class=\"place zoom\">The " << counted(L.Bytes, "byte")
+        << " in use, enlarged:</p>";
+    printMap(Out, B, L.Bytes, R);
+  }
+  Out << "<details"
+      << (2 * L.Bytes >= Limit || L.Slots.size() <= 6 ? " open" : "")
       << "><summary>" << counted(L.Slots.size(), "variable")
       << "</summary><table><tr><th>Variable</th><th>Defined "
          "at</th><th>Offset</th><th>Bytes</th></tr>\n"
-      << Rows << "</table></details></section>\n";
+      << Rows << "</table></details>";
+  if (Alike.size() > 1) {
+    Out << "<details><summary>" << counted(Alike.size(), "bank")
+        << " with this layout</summary><ul>";
+    for (const Bank *Each : Alike)
+      Out << "<li>" << escaped(bankTitle(*Each, R.Code)) << "</li>\n";
+    Out << "</ul></details>";
+  }
+  Out << "</section>\n";
+}
+
+static void printBanks(raw_ostream &Out, const Report &R) {
+  constexpr size_t AlwaysShown = 3;
+  std::vector<std::vector<const Bank *>> Groups;
+  std::map<std::string, size_t> GroupOf;
+  for (const Bank *B : shownBanks(R)) {
+    std::string Key = freeBytes(*B, R) + enumName(B->Result).str();
+    for (const Slot &S : B->last().Slots)
+      Key += llvm::join_items('\n', "", S.Var->Name, displayLine(S.Var->Where),
+                              std::to_string(S.Offset));
+    size_t Index = GroupOf.try_emplace(Key, Groups.size()).first->second;
+    Groups.resize(GroupOf.size());
+    Groups[Index].push_back(B);
+  }
+  Out << "<h2>Banks</h2>\n"
+      << (R.Laid.Total ? "" : "<p>No unit has constant memory.</p>\n");
+  bool IsFolded = false;
+  for (auto [Index, Alike] : llvm::enumerate(Groups)) {
+    if (!IsFolded && Index >= AlwaysShown &&
+        2 * Alike[0]->bytes() < R.limitOf(*Alike[0])) {
+      IsFolded = true;
+      Out << "<details><summary>"
+          << counted(Groups.size() - Index, "more layout") << ", of at most "
+          << counted(Alike[0]->bytes(), "byte") << "</summary>\n";
+    }
+    printBank(Out, Alike, R);
+  }
+  Out << (IsFolded ? "</details>\n" : "");
 }
 
 static void printSource(raw_ostream &Out, const Location &Where,
@@ -141,7 +207,43 @@ static void printLanes(raw_ostream &Out, const Divergence &Read) {
       << ".</p>\n";
 }
 
-static void printFinding(raw_ostream &Out, const Finding &F, const Report &R) {
+static void printTables(raw_ostream &Out, ArrayRef<DivergentVariable> Tables) {
+  if (Tables.empty())
+    return;
+  Out << "<h2>Tables to fix, worst "
+         "first</h2>\n<table><tr><th>Variable</th><th>Worst read</th>"
+         "<th>Impact</th><th>Cost</th><th>Reads</th><th>Addresses</th></tr>\n";
+  for (const DivergentVariable &V : Tables)
+    Out << "<tr><td>" << escaped(V.worst().Subject)
+        << "</td><td class=\"place\">" << escaped(displayLine(V.worst().Where))
+        << "</td><td class=\"" << enumName(V.cost().Level) << "\">"
+        << enumName(V.cost().Level) << "</td><td>" << describeCost(V.cost())
+        << "</td><td>" << grouped(V.Reads.size()) << "</td><td>" << V.Addresses
+        << "</td></tr>\n";
+  Out << "</table><p class=\"place\">Cost is the extra turns of the constant "
+         "cache for each "
+         "instruction of a kernel. It ranks the tables, and promises no "
+         "speed-up.</p>\n";
+}
+
+static void printOtherReads(raw_ostream &Out, const DivergentVariable &V,
+                            const Report &R) {
+  if (V.Reads.size() < 2)
+    return;
+  Out << "<details><summary>All " << grouped(V.Reads.size()) << " reads of "
+      << escaped(V.worst().Subject)
+      << "</summary><table><tr><th>Place</th><th>Code</th>"
+         "<th>Cost</th><th>Addresses</th></tr>\n";
+  for (const Finding *F : V.Reads)
+    Out << "<tr><td class=\"place\">" << escaped(displayLine(F->Where))
+        << "</td><td class=\"place\">" << escaped(R.Text.expression(F->Where))
+        << "</td><td>" << (F->Read->Cost ? rounded(*F->Read->Cost) : "")
+        << "</td><td>" << F->Read->Ways << "</td></tr>\n";
+  Out << "</table></details>\n";
+}
+
+static void printFinding(raw_ostream &Out, const Finding &F,
+                         ArrayRef<DivergentVariable> Tables, const Report &R) {
   Out << "<section class=\"finding " << enumName(F.Level)
       << "\"><p class=\"place\">" << escaped(displayLine(F.Where)) << " · "
       << enumName(F.Level) << " · " << F.Check << "</p><h3>"
@@ -158,13 +260,24 @@ static void printFinding(raw_ostream &Out, const Finding &F, const Report &R) {
     Out << "<p class=\"advice\">" << escaped(N.Message)
         << " <span class=\"place\">" << escaped(displayLine(N.Where))
         << "</span></p>\n";
+  for (const DivergentVariable &V : Tables)
+    if (F.Read && V.worst().Where == F.Where &&
+        (V.worst().Subject == F.Subject ||
+         (F.Read->IsAmbiguous && V.worst().Read->IsAmbiguous)))
+      printOtherReads(Out, V, R);
   Out << "</section>\n";
 }
 
 void writeHtml(const Report &R, raw_ostream &Out) {
-  Out << Head << "<p>" << verdictLine(R) << ". All units together hold "
-      << counted(R.Laid.Total, "byte")
-      << "; the limit holds for each bank.</p>\n";
+  std::vector<DivergentVariable> Tables = divergentVariables(R);
+  Out << Head << "<p class=\"verdict\">" << verdictLine(R) << ".</p>\n<p>";
+  if (std::vector<const Bank *> Banks = shownBanks(R); !Banks.empty())
+    Out << "The fullest bank, of " << escaped(bankName(*Banks[0], R.Code))
+        << ", holds " << (Banks[0]->IsIncomplete ? "at least " : "")
+        << grouped(Banks[0]->bytes()) << " of " << grouped(R.limitOf(*Banks[0]))
+        << " bytes. ";
+  Out << "All units together hold " << counted(R.Laid.Total, "byte")
+      << ".</p>\n";
   printList(Out, "Not fully analysed", incompleteUnits(R));
   if (R.Baseline) {
     printList(Out, "Since the baseline",
@@ -173,14 +286,12 @@ void writeHtml(const Report &R, raw_ostream &Out) {
               }));
     printList(Out, "Fixed since the baseline", R.Baseline->Fixed);
   }
-  Out << "<h2>Banks</h2>\n"
-      << (R.Laid.Total ? "" : "<p>No unit has constant memory.</p>\n");
-  for (const Bank *B : shownBanks(R))
-    printBank(Out, *B, R);
+  printTables(Out, Tables);
   if (!R.Findings.empty())
     Out << "<h2>Findings</h2>\n";
-  for (const Finding &F : R.Findings)
-    printFinding(Out, F, R);
+  for (const Finding &F : digestOf(R))
+    printFinding(Out, F, Tables, R);
+  printBanks(Out, R);
   printList(Out, "Caveats", caveats(R, /*ListsAll=*/true));
   Out << "</body></html>\n";
 }

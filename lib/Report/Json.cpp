@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Formats.h"
+#include "llvm/Support/Format.h"
 
 using namespace llvm;
 
@@ -28,6 +29,14 @@ private:
     text("file", displayPath(Where.File));
     J.attribute("line", Where.Line);
     J.attribute("column", Where.Column);
+  }
+  void cost(std::optional<double> Turns) {
+    J.attributeBegin("cost");
+    if (Turns)
+      J.rawValue([&](raw_ostream &Out) { Out << format("%.4g", *Turns); });
+    else
+      J.value(nullptr);
+    J.attributeEnd();
   }
   /// An object for each of \p Items.
   template <class Range, class Writer>
@@ -102,8 +111,10 @@ void JsonWriter::writeRead(const Read &Each) {
   text("kernel", Code.kernelName(Each));
   text("verdict", enumName(Each.Result));
   J.attribute("ways", Each.Ways);
-  if (Each.Result >= Verdict::LaunchDependent)
+  if (Each.diverges()) {
     text("cause", Each.DependsOnData ? "data" : "thread-index");
+    cost(Each.Cost ? std::optional(Each.Cost->share()) : std::nullopt);
+  }
   if (Each.IsParameter)
     J.attribute("parameter", true);
 }
@@ -114,8 +125,10 @@ void JsonWriter::writeFinding(const Finding &F, StringRef Fingerprint) {
   place(F.Where);
   text("message", F.Message);
   text("symbol", F.Subject);
-  if (F.Read)
+  if (F.Read) {
     J.attribute("ways", F.Read->Ways);
+    text("impact", enumName(F.Read->Table.Level));
+  }
   text("fingerprint", Fingerprint);
   list("notes", F.allNotes(), [&](const Note &N) {
     place(N.Where);
@@ -185,6 +198,16 @@ void JsonWriter::write() {
     J.attribute("symbols", encode(F.Variables));
   });
   list("reads", shownReads(R), [&](const Read &Each) { writeRead(Each); });
+  list("divergent", divergentVariables(R), [&](const DivergentVariable &V) {
+    text("symbol", V.worst().Subject);
+    place(V.Where);
+    J.attribute("reads", V.Reads.size());
+    J.attribute("ways", V.Ways);
+    cost(V.cost().Cost);
+    text("impact", enumName(V.cost().Level));
+    if (V.cost().TimeShare)
+      J.attribute("measured", true);
+  });
   std::vector<std::string> Fingerprints = fingerprints(R);
   list("findings", seq(R.Findings.size()), [&](size_t Index) {
     writeFinding(R.Findings[Index], Fingerprints[Index]);

@@ -53,7 +53,18 @@ void writeMarkdown(const Report &R, raw_ostream &Out) {
                             R.Baseline->Fixed, Bullet);
   }
 
-  std::vector<Finding> Worst = R.Findings;
+  printItems<DivergentVariable>(
+      Out,
+      "### Divergent reads, worst first\n\n| Variable | Impact | Cost | Reads "
+      "| Addresses |\n|---|---|--:|--:|--:|",
+      divergentVariables(R), [&](const DivergentVariable &V) {
+        Out << "| " << escaped(V.worst().Subject + ", " + displayLine(V.Where))
+            << " | " << enumName(V.cost().Level) << " | "
+            << describeCost(V.cost()) << " | " << grouped(V.Reads.size())
+            << " | " << V.Addresses << " |\n";
+      });
+  std::vector<Finding> Worst =
+      R.Verbosity == Detail::Normal ? digestOf(R) : R.Findings;
   llvm::stable_sort(Worst, [](const Finding &A, const Finding &B) {
     return A.Level > B.Level;
   });

@@ -128,6 +128,12 @@ std::string verdictLine(const Report &R) {
   return Line;
 }
 
+std::string describeCost(const TableCost &Table) {
+  return !Table.Cost
+             ? "unknown"
+             : rounded(*Table.Cost) + (Table.TimeShare ? " measured" : "");
+}
+
 std::string messageWithNotes(const Finding &F) {
   std::string Text = F.Message;
   for (const Note &N : F.allNotes())

@@ -31,6 +31,9 @@ std::vector<std::string> incompleteUnits(const Report &R);
 /// "1 error and 2 warnings in 14 units".
 std::string verdictLine(const Report &R);
 
+/// "0.12", "0.004 measured", or "unknown".
+std::string describeCost(const TableCost &Table);
+
 /// For a format with no place for notes.
 std::string messageWithNotes(const Finding &F);
 

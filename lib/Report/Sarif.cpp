@@ -101,6 +101,8 @@ static Object resultOf(const Report &R, const Finding &F,
   if (F.Read)
     Result["codeFlows"] = Array{Object{
         {"threadFlows", Array{Object{{"locations", std::move(Steps)}}}}}};
+  if (F.Read)
+    Result["properties"] = Object{{"impact", enumName(F.Read->Table.Level)}};
   if (!F.Fix.empty())
     Result["fixes"] = Array{fixOf(R, F)};
   return Result;

@@ -141,12 +141,13 @@ static void printReads(const Report &R, raw_ostream &Out) {
     return;
   size_t Width = 0;
   for (const DivergentVariable &V : Variables)
-    Width = std::max(Width, widthOf(V.Name));
+    Width = std::max(Width, widthOf(V.worst().Subject));
   Table T;
-  T.add("Divergent reads, worst first", "reads", "addresses");
+  T.add("Divergent reads, worst first", "reads", "addresses", "impact  cost");
   for (const DivergentVariable &V : Variables)
-    T.add("  " + padded(V.Name, Width + 2) + displayLine(V.Where),
-          grouped(V.Reads), V.Addresses);
+    T.add("  " + padded(V.worst().Subject, Width + 2) + displayLine(V.Where),
+          grouped(V.Reads.size()), V.Addresses,
+          padded(enumName(V.cost().Level).str(), 8) + describeCost(V.cost()));
   T.print(Out);
 }
 
@@ -167,7 +168,8 @@ static void printFootprints(const Report &R, raw_ostream &Out) {
 }
 
 void writeText(const Report &R, raw_ostream &Out) {
-  for (const Finding &F : R.Findings) {
+  for (const Finding &F :
+       R.Verbosity == Detail::Normal ? digestOf(R) : R.Findings) {
     R.Text.print(Out, F.Where, F.Level, F.Message + " [" + F.Check.str() + "]",
                  /*ShowsLine=*/true);
     for (const Note &N : F.allNotes())

@@ -6,6 +6,7 @@
 
 #include "Views.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Serialize.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/Support/Path.h"
 
@@ -40,8 +41,15 @@ std::vector<Read> shownReads(const Report &R) {
                                     R.Code.kernelName(Each)},
                                    Each)
                       .first->second;
+    auto RankOfCost = [](const Read &Of) {
+      return std::tuple(Of.diverges(), Of.Cost && Of.Cost->TimeShare,
+                        Of.Cost ? Of.Cost->share() : 0);
+    };
+    std::optional<ReadCost> Cost =
+        (RankOfCost(Each) > RankOfCost(Known) ? Each : Known).Cost;
     if (std::pair(Each.Result, Each.Ways) > std::pair(Known.Result, Known.Ways))
       Known = Each;
+    Known.Cost = Cost;
   }
   auto Reads = llvm::make_second_range(Worst);
   return {Reads.begin(), Reads.end()};
@@ -90,24 +98,73 @@ std::vector<Subtotal> totalsByDirectory(const Report &R) {
 }
 
 std::vector<DivergentVariable> divergentVariables(const Report &R) {
-  std::map<std::pair<Location, std::string>, std::vector<const Finding *>>
-      Grouped;
-  for (const Finding &F : R.Findings)
-    if (F.Read && F.Level != Severity::Remark)
-      Grouped[{F.Var ? F.Var->Where : F.Where, F.Subject}].push_back(&F);
-  std::multimap<std::pair<unsigned, size_t>, DivergentVariable, std::greater<>>
-      Ranked;
-  for (auto &[Key, Reads] : Grouped) {
-    const Divergence &Worst =
-        *(*llvm::max_element(Reads, [](const Finding *A, const Finding *B) {
-           return A->Read->Ways < B->Read->Ways;
-         }))->Read;
-    Ranked.insert({{Worst.Ways, Reads.size()},
-                   {Key.second, Key.first, unsigned(Reads.size()),
-                    (Worst.IsExact ? "" : "up to ") + grouped(Worst.Ways)}});
+  std::vector<DivergentVariable> Variables;
+  for (ArrayRef<size_t> Group : groupByTable(R.Findings)) {
+    DivergentVariable &V = Variables.emplace_back();
+    for (size_t Index : Group) {
+      const Finding &F = *V.Reads.emplace_back(&R.Findings[Index]);
+      if (F.Read->Ways <= V.Ways)
+        continue;
+      V.Ways = F.Read->Ways;
+      V.Addresses = (F.Read->IsExact ? "" : "up to ") + grouped(V.Ways);
+    }
+    V.Where = V.worst().Var ? V.worst().Var->Where : V.worst().Where;
   }
-  auto Variables = llvm::make_second_range(Ranked);
-  return {Variables.begin(), Variables.end()};
+  return Variables;
+}
+
+/// \p V's worst read, with its impact and the count of the \p Hidden others.
+static Finding leadOf(const DivergentVariable &V, size_t Hidden) {
+  Finding Lead = V.worst();
+  std::string Text =
+      (quote(Lead.Subject) + " is of " + enumName(V.cost().Level) + " impact")
+          .str();
+  if (Hidden)
+    Text += "; " + counted(Hidden, "more read") + " of it " +
+            (Hidden > 1 ? "diverge" : "diverges");
+  if (Hidden && V.cost().Cost)
+    Text += ", and all together cost " + rounded(*V.cost().Cost);
+  Lead.Notes.push_back({V.Where, Text});
+  return Lead;
+}
+
+std::vector<Finding> digestOf(const Report &R) {
+  std::vector<Finding> Shown;
+  for (const DivergentVariable &V : divergentVariables(R)) {
+    auto Errors =
+        llvm::filter_to_vector(llvm::drop_begin(V.Reads), [](const Finding *F) {
+          return F->Level == Severity::Error;
+        });
+    Finding Lead = leadOf(V, V.Reads.size() - 1 - Errors.size());
+    auto Twin = llvm::find_if(Shown, [&](const Finding &Other) {
+      return Other.Where == Lead.Where && Other.Read->IsAmbiguous &&
+             Lead.Read->IsAmbiguous && Other.Level == Lead.Level &&
+             Lead.Level != Severity::Error;
+    });
+    if (Twin == Shown.end()) {
+      Shown.push_back(std::move(Lead));
+    } else {
+      Twin->Notes.push_back(
+          {Lead.Where, "the pointer may also lead to " + quote(Lead.Subject)});
+      Twin->Notes.push_back(Lead.Notes.back());
+      llvm::append_range(Twin->Advice, Lead.Advice);
+    }
+    for (const Finding *F : Errors)
+      Shown.push_back(*F);
+  }
+  llvm::copy_if(R.Findings, std::back_inserter(Shown),
+                [](const Finding &F) { return !F.Read; });
+  // A wrong result or a full bank matters more than a read of low impact.
+  auto Rank = [](const Finding &F) {
+    return std::tuple(F.Level, F.IsOverflow,
+                      !F.Read                               ? 1
+                      : F.Read->Table.Level == Impact::High ? 2
+                                                            : 0);
+  };
+  llvm::stable_sort(Shown, [&](const Finding &A, const Finding &B) {
+    return Rank(A) > Rank(B);
+  });
+  return Shown;
 }
 
 } // namespace cmem

@@ -33,14 +33,24 @@ std::vector<Subtotal> totalsByLibrary(const Report &R);
 std::vector<Subtotal> totalsByDirectory(const Report &R);
 
 struct DivergentVariable {
-  std::string Name;
+  /// Its findings, worst first.
+  SmallVector<const Finding *> Reads;
   Location Where;
-  unsigned Reads = 0;
+  /// The most of any of them.
+  unsigned Ways = 0;
   /// "up to 32" or "2".
   std::string Addresses;
+
+  const Finding &worst() const { return *Reads.front(); }
+  const TableCost &cost() const { return worst().Read->Table; }
 };
+
 /// Worst first.
 std::vector<DivergentVariable> divergentVariables(const Report &R);
+
+/// The findings as a person is to read them: what to do first comes first, and
+/// one finding stands for a variable's reads. Every error is there.
+std::vector<Finding> digestOf(const Report &R);
 
 } // namespace cmem
 

@@ -6,11 +6,25 @@
 
 #include "cmem/Support/Wording.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <cmath>
 
 namespace cmem {
 
 std::string grouped(uint64_t Number) { return llvm::formatv("{0:N}", Number); }
+
+std::string rounded(double Number) {
+  if (Number < 0.0001)
+    return Number > 0 ? "under 0.0001" : "0";
+  int Exponent = int(std::floor(std::log10(Number))) - 1;
+  double Unit = std::pow(10, Exponent);
+  if (Exponent >= 0)
+    return grouped(uint64_t(std::min(std::round(Number / Unit) * Unit, 1e18)));
+  std::string Digits;
+  llvm::raw_string_ostream(Digits) << llvm::format("%.*f", -Exponent, Number);
+  return StringRef(Digits).rtrim('0').rtrim('.').str();
+}
 
 std::string signedChange(int64_t Change) {
   return (Change < 0 ? "-" : "+") + grouped(std::abs(Change));

@@ -73,7 +73,8 @@ static Expected<ProgramPart> sliceFile(StringRef Path) {
   }
   for (const std::string &File : Files)
     Part.Code.Files.push_back({File, File});
-  sliceModule(*M, {});
+  sliceModule(*M, {},
+              [](const DILocation &) { return std::optional<Location>(); });
   Part.Code.Bitcode = encodeBitcode(*M);
   return Part;
 }

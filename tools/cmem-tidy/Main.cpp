@@ -63,6 +63,8 @@ static List ExtraArgsBefore("extra-arg-before", Input, "flag",
 static List Links("link", Input, "name=glob,...",
                   "Say which -rdc units share a device link");
 static Text CudaPath("cuda-path", Input, "dir", "The CUDA toolkit");
+static List Profiles("profile", Input, "file",
+                     "Rank reads by the CSV of 'ncu --csv'");
 static Switch Merge("merge", Input, "",
                     "The paths are summaries, or directories of them");
 
@@ -91,9 +93,11 @@ static Text FormatName("format", Output, "name",
 static Text OutputFile("o", Output, "file", "Write the report here",
                        cl::init("-"));
 static List Reports("report", Output, "format=file", "Write a further report");
-static Switch Quiet("quiet", Output, "", "Show findings only");
-static Switch Verbose("verbose", Output, "",
-                      "Show every variable, and each kernel's footprint");
+static Switch Quiet("quiet", Output, "",
+                    "Show every finding, and nothing else");
+static Switch
+    Verbose("verbose", Output, "",
+            "Show every finding and variable, and each kernel's footprint");
 static Switch UseColor("use-color", Output, "",
                        "Use colours; the default on a terminal");
 static Switch Fix("fix", Output, "",
@@ -203,6 +207,7 @@ readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
                            MaxTotal.given(),
                            Strict};
   Request.Links = Links;
+  Request.Profiles = Profiles;
   Request.Limits = {Jobs ? Jobs
                          : llvm::hardware_concurrency().compute_thread_count(),
                     Timeout};

@@ -44,7 +44,8 @@ Error checkCombination(const Invocation &Request) {
     StringRef Name = Flag.split('=').first.ltrim('-');
     // Compilers have flags of these names too.
     if (Flag.starts_with("-") && Name.size() > 1 && findOption(Name) &&
-        !llvm::is_contained({"cuda-path", "config", "link", "verbose"}, Name))
+        !llvm::is_contained(
+            {"cuda-path", "config", "link", "profile", "verbose"}, Name))
       return makeError(quote(Flag) +
                        " is an option of cmem-tidy, and must come before '--'");
   }
@@ -67,7 +68,7 @@ std::vector<std::string> findIdleFlags(const Invocation &Request) {
   constexpr StringRef OfReports =
       "format o report fix export-fixes baseline write-baseline max-growth "
       "max-total strict allow-incomplete warnings-as-errors header-filter "
-      "exclude-header-filter line-filter parse-all";
+      "exclude-header-filter line-filter parse-all profile";
   bool Translates = !Request.WriteClangDatabase.empty();
   Idle(Translates, OfReports, "with --write-clang-database");
   Idle(Translates, "write-summary shard link checks",

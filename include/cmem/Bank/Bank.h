@@ -87,6 +87,9 @@ struct Bank {
   uint64_t bytes() const { return last().Bytes; }
   /// Nothing if that is not known.
   std::optional<bool> fits() const {
+    // Link-time optimisation may drop what is too much.
+    if (Result == Outcome::Unchecked && For.IsAssembled)
+      return std::nullopt;
     if (Result >= Outcome::Unchecked)
       return false;
     return IsIncomplete || Result == Outcome::Unsettled ? std::nullopt

@@ -27,6 +27,9 @@ struct OptionInfo {
   StringRef Name;
   uint64_t CheckOptions::*Member;
   uint64_t Least, Most;
+  /// If there are any, the user writes one of these, and it stands for its
+  /// index.
+  ArrayRef<StringRef> Words;
 };
 
 struct CheckInfo {

@@ -20,6 +20,9 @@ struct CheckOptions {
   llvm::StringSet<> Enabled, AsErrors;
   uint64_t Limit = BankBytes, WarnPercent = 90;
   uint64_t ReadWays = 2, ParameterWays = 2;
+  /// Each is an Impact.
+  uint64_t ReadImpact = 0, ParameterImpact = 0;
+  uint64_t MinWastedBytes = 0;
   uint64_t MaxTotal = Unlimited;
   std::optional<Compiler> Rules;
   std::string Links, SummaryDirectory;

@@ -7,14 +7,15 @@
 /// \file
 /// The steps that the program, a merge and the plugin share:
 ///
-///   survey -> reads -> banks -> checks -> NOLINT -> gaps -> baseline
-///          -> filters -> advice -> severities
+///   survey -> reads -> costs -> banks -> checks -> NOLINT -> gaps
+///          -> baseline -> filters -> advice -> severities
 ///
 //===----------------------------------------------------------------------===//
 
 #ifndef CMEM_DRIVER_EVALUATE_H
 #define CMEM_DRIVER_EVALUATE_H
 
+#include "cmem/Cost/Profile.h"
 #include "cmem/Lanes/Reads.h"
 #include "cmem/Report/Report.h"
 #include "cmem/Store/BaselineFile.h"
@@ -28,6 +29,7 @@ struct Evaluation {
   /// A unit looks variables up by name.
   bool LooksUp = false;
   bool AllowsIncomplete = false;
+  Profile Measured;
 
   /// If there is one: read if BaselinePath is to be compared with, and filled
   /// in if it is to be written.

@@ -43,6 +43,7 @@ struct Invocation {
   unsigned Shard = 1, Shards = 1;
   std::string WriteSummary, WriteClangDatabase;
 
+  std::vector<std::string> Profiles;
   std::string Baseline, WriteBaseline;
   std::optional<uint64_t> MaxGrowth;
   bool AllowsIncomplete = false;

@@ -34,9 +34,14 @@ struct SliceOptions {
   bool Relocatable = false;
 };
 
+/// The place of a location, if that is in a file of the user's.
+using Locator = function_ref<std::optional<Location>(const llvm::DILocation &)>;
+
 /// Cuts \p M down to the reads of marked variables, the values that their
-/// addresses come from and the branches that decide who runs them.
-void sliceModule(llvm::Module &M, const SliceOptions &Options);
+/// addresses come from and the branches that decide who runs them. Returns what
+/// its roots did before.
+std::vector<Workload> sliceModule(llvm::Module &M, const SliceOptions &Options,
+                                  Locator Locate);
 
 /// What Slice::Bitcode holds.
 std::string encodeBitcode(const llvm::Module &M);

@@ -29,9 +29,26 @@ struct PassRef {
   }
 };
 
+/// What one read adds to its kernel.
+struct ReadCost {
+  /// In one warp: the loads that it makes, the extra turns that they take, and
+  /// all the kernel's instructions.
+  double Loads = 0, Turns = 0, Instructions = 1;
+  /// How often it runs, in words.
+  std::string Frequency;
+  /// If a profile gave the turns: the kernel's share of the time in it.
+  std::optional<double> TimeShare;
+
+  double share() const { return Turns / Instructions; }
+};
+
 struct Read : LaneRead {
   std::string Kernel;
   PassRef KernelIn, VariableIn;
+  /// Nothing if it could not be estimated, or does not matter.
+  std::optional<ReadCost> Cost;
+
+  bool diverges() const { return Result >= Verdict::LaunchDependent; }
 };
 
 /// What banks, checks and reports work on.

@@ -9,6 +9,7 @@
 
 #include "cmem/Model/Target.h"
 #include "cmem/Model/Variable.h"
+#include "cmem/Model/Workload.h"
 
 namespace cmem {
 
@@ -104,6 +105,9 @@ struct DevicePass {
   std::vector<Variable> Variables;
   std::vector<EntryPoint> Entries;
   Slice Code;
+  /// Of the entry points that make a read at run-time addresses, or may help
+  /// to.
+  std::vector<Workload> Workloads;
 
   const Variable *find(StringRef Symbol) const {
     for (const Variable &V : Variables)
@@ -117,6 +121,7 @@ struct DevicePass {
     Field("variables", Variables);
     Field("entries", Entries);
     Field("code", Code);
+    Field("workloads", Workloads);
   }
 };
 

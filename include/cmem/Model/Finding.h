@@ -29,6 +29,26 @@ struct Edit {
   std::string Text;
 };
 
+enum class Impact : uint8_t { Low, High };
+inline ArrayRef<StringRef> enumNames(Impact) {
+  static constexpr StringRef Names[] = {"low", "high"};
+  return Names;
+}
+
+/// What all the divergent reads of one variable cost.
+struct TableCost {
+  Impact Level = Impact::High;
+  /// Extra turns for each instruction, in the kernel that suffers most.
+  std::optional<double> Cost;
+  /// If a profile gave the cost: the share of its time that the turns may take.
+  std::optional<double> TimeShare;
+  /// In one warp of each of its kernels.
+  double Turns = 0;
+
+  /// Greater is worse.
+  auto rank() const { return std::tuple(Level, TimeShare, !Cost, Cost); }
+};
+
 /// The facts behind a finding about a read.
 struct Divergence {
   unsigned Ways = 0;
@@ -36,6 +56,12 @@ struct Divergence {
        BlockShapeCures = false;
   /// See LaneRead::Lanes.
   std::vector<unsigned> Lanes;
+  /// It is no staging copy, and needs no supposed launch.
+  bool IsCertain = false;
+  bool IsAmbiguous = false;
+  /// As TableCost::Cost, for this place alone.
+  std::optional<double> Cost;
+  TableCost Table;
 };
 
 /// A kernel that a finding is about, and the addresses that it reads there.
@@ -89,6 +115,10 @@ struct Finding {
     return All;
   }
 };
+
+/// The indices of the findings about reads, by variable. The worst variable
+/// comes first, and the worst read of each.
+std::vector<std::vector<size_t>> groupByTable(ArrayRef<Finding> Findings);
 
 } // namespace cmem
 

@@ -49,6 +49,8 @@ struct Gap {
     UndecidedRead,
     UndecidedSize,
     UndecidedFinding,
+    /// A profile shows replays in a kernel that has no finding.
+    UnexplainedReplays,
 
     // The rest are latent. Most projects have many, so one is reported only
     // when it stops a finding or a fix.
@@ -105,16 +107,17 @@ struct Gap {
 
 inline ArrayRef<StringRef> enumNames(Gap::Kind) {
   static constexpr StringRef Names[] = {
-      "failed",           "partial",           "link-input",
-      "unknown-links",    "unlisted-file",     "excluded-file",
-      "unread-file",      "other-language",    "skipped-code",
-      "in-string",        "host-file",         "assumed-toolkit",
-      "assumed-flags",    "assumed-target",    "assumed-headers",
-      "assumed-part",     "assumed-launch",    "undecided-read",
-      "undecided-size",   "undecided-finding", "skipped-use",
-      "external-use",     "includer",          "distant-use",
-      "distant-includer", "redeclared",        "lookup",
-      "qualifier-macro",  "host-side",         "other-units"};
+      "failed",         "partial",           "link-input",
+      "unknown-links",  "unlisted-file",     "excluded-file",
+      "unread-file",    "other-language",    "skipped-code",
+      "in-string",      "host-file",         "assumed-toolkit",
+      "assumed-flags",  "assumed-target",    "assumed-headers",
+      "assumed-part",   "assumed-launch",    "undecided-read",
+      "undecided-size", "undecided-finding", "unexplained-replays",
+      "skipped-use",    "external-use",      "includer",
+      "distant-use",    "distant-includer",  "redeclared",
+      "lookup",         "qualifier-macro",   "host-side",
+      "other-units"};
   static_assert(std::size(Names) == Gap::OtherUnits + 1);
   return Names;
 }

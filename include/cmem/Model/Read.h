@@ -55,6 +55,8 @@ struct LaneRead {
   bool IsExact = false;
   /// The value only goes to shared memory.
   bool IsStaging = false;
+  /// The pointer may lead to another variable in the bank too.
+  bool IsAmbiguous = false;
   /// The lanes would agree if blockDim.x were a multiple of 32.
   bool BlockShapeCures = false;
   /// For each lane of the worst warp, a number that it shares with the lanes
@@ -75,6 +77,7 @@ struct LaneRead {
     Field("dependsOnData", DependsOnData);
     Field("isExact", IsExact);
     Field("isStaging", IsStaging);
+    Field("isAmbiguous", IsAmbiguous);
     Field("blockShapeCures", BlockShapeCures);
     Field("lanes", Lanes);
     Field("notes", Notes);

@@ -57,6 +57,9 @@ struct Declaration {
   Location Name;
   /// `__constant__`. Has no file if it cannot be edited where it stands.
   Location Keyword;
+  /// If Keyword is in a macro's definition: that macro, and those that lead to
+  /// it.
+  std::vector<std::string> Macros;
   bool SaysDevice = false, SaysExtern = false, SpaceFollowsKeyword = false;
   /// In a declaration of several variables: what they share, on one line, with
   /// any attributes and linkage. Empty if it cannot be written a second time.
@@ -68,6 +71,7 @@ struct Declaration {
   template <class Visitor> void fields(Visitor &&Field) {
     Field("name", Name);
     Field("keyword", Keyword);
+    Field("macros", Macros);
     Field("saysDevice", SaysDevice);
     Field("saysExtern", SaysExtern);
     Field("spaceFollowsKeyword", SpaceFollowsKeyword);
@@ -85,6 +89,9 @@ struct DeclaredForm {
   bool IsConst = false, IsInitialized = false, IsAllZero = false;
   bool IsExternC = false, IsFunctionStatic = false, HoldsPointers = false;
 
+  /// `__ldg` has an overload for its element.
+  bool HasLdg = false;
+
   /// The compiler knows its value, on both sides.
   bool hasFixedValue() const { return IsConst && IsInitialized; }
 
@@ -98,6 +105,7 @@ struct DeclaredForm {
     Field("isExternC", IsExternC);
     Field("isFunctionStatic", IsFunctionStatic);
     Field("holdsPointers", HoldsPointers);
+    Field("hasLdg", HasLdg);
   }
 };
 

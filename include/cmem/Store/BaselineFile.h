@@ -22,6 +22,7 @@ struct BaselineFile {
     std::string Expression;
     unsigned Units = 0;
     std::vector<KernelShare> Kernels;
+    std::optional<Impact> Worth;
 
     auto key() const {
       return std::tie(File, Check, Symbol, Function, Code, Level, Ways,
@@ -38,6 +39,7 @@ struct BaselineFile {
       Field("expression", Expression);
       Field("units", Units);
       Field("kernels", Kernels);
+      Field("impact", Worth);
     }
   };
 

@@ -14,6 +14,8 @@ namespace cmem {
 /// "65,536".
 std::string grouped(uint64_t Number);
 
+/// Two significant digits: "0.012", "3.5", "24,000".
+std::string rounded(double Number);
 /// "+4,096" or "-12".
 std::string signedChange(int64_t Change);
 

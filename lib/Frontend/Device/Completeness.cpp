@@ -88,6 +88,7 @@ private:
   void findWhatMatters();
   const Problem *nearest(SourceLocation Loc) const;
   SmallVector<const Problem *, 1> errorsIn(const ValueDecl *D) const;
+  const Problem *rootOf(const Problem *E) const;
   void blame(const Problem *Cause, const Twine &Loss);
   void checkTypes();
   void checkDeviceCode();
@@ -186,7 +187,31 @@ CompletenessCheck::errorsIn(const ValueDecl *D) const {
   return {nearest(D->getLocation())};
 }
 
+/// Clang drops a broken alias or template, and then does not know its name.
+const SourceWatch::Problem *CompletenessCheck::rootOf(const Problem *E) const {
+  Places &Where = Unit.Where;
+  const SourceManager &Sources = Where.sources();
+  StringRef Name = StringRef(E->Message).split('\'').second.split('\'').first;
+  for (const Problem *Earlier : Errors) {
+    if (Earlier == E || Name.empty())
+      break;
+    if (Earlier->Loc.isInvalid() ||
+        StringRef(Earlier->Message).contains(quote(Name)))
+      continue;
+    SourceRange Statement = Where.statementAround({Earlier->Loc, Earlier->Loc});
+    ArrayRef<RawToken> Tokens =
+        Where.tokensOf(Sources.getFileID(Statement.getBegin()));
+    for (size_t At = Where.tokenAt(Statement.getBegin()) + 1;
+         At < std::min(Where.tokenAt(Statement.getEnd()), Tokens.size()); ++At)
+      if (Tokens[At].Text == Name &&
+          llvm::is_contained({"using", "struct", "class"}, Tokens[At - 1].Text))
+        return rootOf(Earlier);
+  }
+  return E;
+}
+
 void CompletenessCheck::blame(const Problem *Cause, const Twine &Loss) {
+  Cause = rootOf(Cause);
   Gap Found =
       gapAt(Gap::Partial, Unit.Where.locate(Cause->Loc), Cause->Message);
   Found.Message += ("; this " + Loss).str();
@@ -196,8 +221,10 @@ void CompletenessCheck::blame(const Problem *Cause, const Twine &Loss) {
 
 void CompletenessCheck::checkTypes() {
   for (const ValueDecl *D : Unit.Constants)
-    for (const Problem *E : findErrorsInType(Unit, cast<VarDecl>(D), Errors))
+    for (const Problem *E : findErrorsInType(Unit, cast<VarDecl>(D), Errors)) {
       blame(E, "may change the size of " + quote(Unit.nameOf(D)));
+      Unit.Unsized.insert(D);
+    }
   // A library's declarations are not searched for lost tokens.
   for (SourceLocation Loc : Unit.LibraryQualifiers)
     for (const Problem *E : Errors)

@@ -17,21 +17,38 @@ static bool isWritten(const Attr *A) {
   return !A->isImplicit() && !A->isInherited();
 }
 
-/// Invalid if a macro or a library's header supplies the keyword.
-static SourceLocation keywordOf(ParsedUnit &Unit, const VarDecl *V) {
+/// Where the user wrote the keyword, with the macros that brought it from there
+/// to \p V. Invalid if it is not written as such, or not in a file of theirs.
+static SourceLocation keywordOf(ParsedUnit &Unit, const VarDecl *V,
+                                std::vector<std::string> &Macros) {
   const SourceManager &Sources = Unit.Where.sources();
-  for (const Attr *A : V->specific_attrs<CUDAConstantAttr>()) {
-    SourceLocation Written = Sources.getExpansionLoc(A->getLocation());
-    if (isWritten(A) && V->getLocation().isFileID() &&
-        Unit.Where.isUsers(Written) &&
-        Sources.getFileID(Written) == Sources.getFileID(V->getLocation()) &&
-        Unit.Where
-                .tokensOf(
-                    Sources.getFileID(Written))[Unit.Where.tokenAt(Written)]
-                .Text == ConstantKeyword)
-      return Written;
+  const auto *A = V->getAttr<CUDAConstantAttr>();
+  for (const auto *Each : V->specific_attrs<CUDAConstantAttr>())
+    A = isWritten(Each) ? Each : A;
+  if (!A || !isWritten(A) || !Unit.Where.isUsers(V->getLocation()))
+    return {};
+  // The attribute comes from the toolkit's macros, of which the keyword is one.
+  SourceLocation Written;
+  for (SourceLocation Loc = A->getLocation(); Loc.isValid();
+       Loc = Loc.isMacroID() ? Sources.getImmediateMacroCallerLoc(Loc)
+                             : SourceLocation()) {
+    SourceLocation Spelled = Sources.getSpellingLoc(Loc);
+    FileID File = Sources.getFileID(Spelled);
+    if (!Sources.getFileEntryRefForID(File) || !Unit.Where.isUsers(Spelled)) {
+      if (Written.isValid())
+        return {};
+      continue;
+    }
+    StringRef Token =
+        Unit.Where.tokensOf(File)[Unit.Where.tokenAt(Spelled)].Text;
+    if (Written.isValid())
+      Macros.push_back(Token.str());
+    else if (Token == ConstantKeyword)
+      Written = Spelled;
+    else
+      return {};
   }
-  return {};
+  return Written;
 }
 
 /// The variables that one keyword declares, in order.
@@ -92,7 +109,7 @@ static std::string specifiersOf(ParsedUnit &Unit, const VarDecl *First) {
 static Declaration describe(ParsedUnit &Unit, const VarDecl *V) {
   Declaration Result;
   Result.Name = Unit.Where.locate(V->getLocation());
-  SourceLocation Keyword = keywordOf(Unit, V);
+  SourceLocation Keyword = keywordOf(Unit, V, Result.Macros);
   if (Keyword.isInvalid())
     return Result;
 
@@ -104,7 +121,11 @@ static Declaration describe(ParsedUnit &Unit, const VarDecl *V) {
   Result.SpaceFollowsKeyword =
       Sources.getCharacterData(Keyword)[ConstantKeyword.size()] == ' ';
   SmallVector<const VarDecl *> Group = declaredWith(V);
-  if (Group.size() < 2 || !Group.front()->getLocation().isFileID())
+  if (Group.size() < 2 || !Result.Macros.empty() ||
+      llvm::any_of(Group, [&](const VarDecl *Each) {
+        return Sources.getFileID(Each->getLocation()) !=
+               Sources.getFileID(Keyword);
+      }))
     return Result;
 
   // After the first declarator's name, the keyword is that declarator's alone.

@@ -143,14 +143,24 @@ static void restoreDialect(llvm::CallInst &Call) {
       llvm::ConstantExpr::getAddrSpaceCast(Shared, Slot->getType()));
 }
 
-/// Says which files of \p M's locations are the user's, and names the variables
-/// that take the values computed there.
-static void describeLocations(ParsedUnit &Unit, const DeclSet &Code,
-                              const llvm::Module &M, Slice &Result) {
+namespace {
+/// Tells which debug locations are in the user's files.
+class DebugFiles {
+public:
+  DebugFiles(ParsedUnit &Unit, const DeclSet &Code);
+  std::optional<Location> locate(const llvm::DILocation &Where);
+
+private:
+  std::string Directory;
   llvm::StringSet<> UserFiles;
+  llvm::DenseMap<const llvm::DIFile *, std::string> Paths;
+};
+} // namespace
+
+DebugFiles::DebugFiles(ParsedUnit &Unit, const DeclSet &Code)
+    : Directory(compilationDirectory(Unit)) {
   for (FileID File : Unit.Watch.UserFiles)
     UserFiles.insert(Unit.Where.pathOf(File));
-  std::string Directory = compilationDirectory(Unit);
   // Debug locations follow #line.
   for (const ValueDecl *D : Code)
     if (const Decl *Defined = Unit.Graph[D].D;
@@ -159,23 +169,35 @@ static void describeLocations(ParsedUnit &Unit, const DeclSet &Code,
               Unit.Where.sources().getPresumedLoc(Defined->getEndLoc());
           Named.getFileID().isInvalid())
         UserFiles.insert(canonicalPath(Named.getFilename(), Directory));
+}
 
-  llvm::DenseMap<const llvm::DIFile *, std::string> Paths;
+std::optional<Location> DebugFiles::locate(const llvm::DILocation &Where) {
+  auto [Path, IsNew] = Paths.try_emplace(Where.getFile());
+  if (IsNew)
+    Path->second = canonicalPath(
+        absolutePath(Where.getFilename(), Where.getDirectory()), Directory);
+  if (!UserFiles.contains(Path->second))
+    return std::nullopt;
+  return Location{Path->second, Where.getLine(),
+                  std::max(Where.getColumn(), 1U)};
+}
+
+/// Says which files of \p M's locations are the user's, and names the variables
+/// that take the values computed there.
+static void describeLocations(ParsedUnit &Unit, const DeclSet &Code,
+                              const llvm::Module &M, DebugFiles &Files,
+                              Slice &Result) {
+  llvm::DenseSet<const llvm::DIFile *> Seen;
   std::set<Location> Places;
   for (const llvm::Function &F : M) {
     for (const llvm::Instruction &I : instructions(F)) {
       for (const llvm::DILocation *L = I.getDebugLoc(); L;
            L = L->getInlinedAt()) {
-        auto [Path, IsNew] = Paths.try_emplace(L->getFile());
-        if (IsNew)
-          Path->second = canonicalPath(
-              absolutePath(L->getFilename(), L->getDirectory()), Directory);
-        if (!UserFiles.contains(Path->second))
-          continue;
-        if (IsNew)
-          Result.Files.push_back({fileSpelling(*L), Path->second});
-        if (isa<llvm::CallInst, llvm::LoadInst>(I) || I.isAtomic())
-          Places.insert({Path->second, L->getLine(), L->getColumn()});
+        std::optional<Location> Where = Files.locate(*L);
+        if (Where && Seen.insert(L->getFile()).second)
+          Result.Files.push_back({fileSpelling(*L), Where->File});
+        if (Where && (isa<llvm::CallInst, llvm::LoadInst>(I) || I.isAtomic()))
+          Places.insert(*Where);
       }
     }
   }
@@ -195,8 +217,8 @@ static void describeLocations(ParsedUnit &Unit, const DeclSet &Code,
   }
 }
 
-Slice lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots, bool Parameters,
-                   std::vector<Gap> &Gaps) {
+void lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots, bool Parameters,
+                  DevicePass &Into, std::vector<Gap> &Gaps) {
   DeclSet Code;
   for (const ValueDecl *Root : Roots)
     if (!Code.contains(Root))
@@ -206,16 +228,17 @@ Slice lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots, bool Parameters,
   Context.setDiscardValueNames(!Parameters);
   auto M = generate(Unit, Roots, Code, Context, Gaps);
   if (!M)
-    return {};
+    return;
   for (llvm::Function &F : *M)
     for (llvm::Instruction &I : instructions(F))
       if (auto *Call = dyn_cast<llvm::CallInst>(&I))
         restoreDialect(*Call);
-  sliceModule(*M, {Parameters, Unit.Mode.Relocatable});
-  Slice Result;
-  describeLocations(Unit, Code, *M, Result);
-  Result.Bitcode = encodeBitcode(*M);
-  return Result;
+  DebugFiles Files(Unit, Code);
+  Into.Workloads = sliceModule(
+      *M, {Parameters, Unit.Mode.Relocatable},
+      [&](const llvm::DILocation &Where) { return Files.locate(Where); });
+  describeLocations(Unit, Code, *M, Files, Into.Code);
+  Into.Code.Bitcode = encodeBitcode(*M);
 }
 
 } // namespace cmem

@@ -50,6 +50,27 @@ private:
 
 } // namespace
 
+static bool hasLdg(QualType Element, const ASTContext &AST) {
+  if (const RecordDecl *Record = Element->getAsRecordDecl())
+    return Record->getIdentifier() &&
+           Record->getDeclContext()->getRedeclContext()->isTranslationUnit() &&
+           llvm::is_contained({"char2",     "char4",         "uchar2",
+                               "uchar4",    "short2",        "short4",
+                               "ushort2",   "ushort4",       "int2",
+                               "int4",      "uint2",         "uint4",
+                               "longlong2", "ulonglong2",    "float2",
+                               "float4",    "double2",       "__half",
+                               "__half2",   "__nv_bfloat16", "__nv_bfloat162"},
+                              Record->getName());
+  return !Element.isVolatileQualified() &&
+         llvm::is_contained({AST.CharTy, AST.SignedCharTy, AST.UnsignedCharTy,
+                             AST.ShortTy, AST.UnsignedShortTy, AST.IntTy,
+                             AST.UnsignedIntTy, AST.LongTy, AST.UnsignedLongTy,
+                             AST.LongLongTy, AST.UnsignedLongLongTy,
+                             AST.FloatTy, AST.DoubleTy},
+                            Element->getCanonicalTypeUnqualified());
+}
+
 uint64_t VariableDescriber::alignmentOf(const VarDecl *V) {
   bool IsNvcc = Unit.Mode.Rules == Compiler::Nvcc;
   QualType Element = AST.getBaseElementType(V->getType());
@@ -98,7 +119,7 @@ Variable VariableDescriber::describe(const VarDecl *First) {
   Result.Identifier = V->getName();
   Result.Symbol = Unit.symbolOf(V);
   Result.Declarations = describeDeclarations(Unit, V);
-  Result.Bytes = sizeOf(V->getType(), AST);
+  Result.Bytes = Unit.Unsized.contains(First) ? 0 : sizeOf(V->getType(), AST);
   Result.Alignment = alignmentOf(V);
   Result.Link = Unit.linkageOf(V);
 
@@ -107,6 +128,7 @@ Variable VariableDescriber::describe(const VarDecl *First) {
     Element = AST.getAsArrayType(Element)->getElementType();
   Result.Form.ElementType =
       Element.getUnqualifiedType().getAsString(AST.getPrintingPolicy());
+  Result.Form.HasLdg = hasLdg(Element, AST);
   Result.Form.HoldsPointers = Element->isPointerType();
   Result.Form.IsConst = Element.isConstQualified();
   const Expr *Init = V->getAnyInitializer();
@@ -285,7 +307,8 @@ std::vector<Variable> VariableDescriber::describeAll() {
       }))
     noteReachedUses();
   auto MayGetConst = [](const Variable &V) {
-    return V.isUsers() && V.Form.IsInitialized && !V.Form.IsConst;
+    return V.isUsers() && (V.Form.IsInitialized || !V.Form.IsDefinition) &&
+           !V.Form.IsConst;
   };
   if (llvm::any_of(llvm::make_second_range(Described), MayGetConst)) {
     DeclSet Mutable = findMutableConstants(Unit, Code);

@@ -35,8 +35,9 @@ bool HostValues::isShared(const ValueDecl *D) {
         return !AST.getSourceManager().isInMainFile(Each->getLocation());
       }))
     return true;
-  // No other file has the class.
-  if (D->isCXXClassMember())
+  // Another file can have the class only by repeating it.
+  if (D->isCXXClassMember() &&
+      (IsOpen || !isa<CXXMethodDecl>(D) || !D->getIdentifier()))
     return false;
   if (IsOpen || !D->getIdentifier())
     return true;

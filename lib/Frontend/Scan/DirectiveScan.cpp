@@ -9,7 +9,9 @@
 #include "Frontend/Origins.h"
 #include "Frontend/Places.h"
 #include "Qualifiers.h"
+#include "StrayWords.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Wording.h"
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Lex/DependencyDirectivesScanner.h"
@@ -128,6 +130,7 @@ private:
     code() += std::to_string(Sources.getDecomposedExpansionLoc(Loc).second);
   }
   void noteIdentifier(StringRef Name);
+  void noteStray(const Token &Word);
 
   Session::Impl &Shared;
   Preprocessor &PP;
@@ -142,6 +145,7 @@ private:
   bool NextIsSystem = false, PlatformSpeaksCuda = false;
   std::string UserCode, LibraryCode;
   ExternalNames Names;
+  StrayWords Strays;
   /// The depth of parentheses, and that at which an attribute or a call of a
   /// symbol function began.
   int Depth = 0;
@@ -200,6 +204,18 @@ void Listener::noteIdentifier(StringRef Name) {
     SymbolCall = Depth;
 }
 
+void Listener::noteStray(const Token &Word) {
+  StringRef Name = spellingOf(Word);
+  Location Where = Places(Sources).locate(Word.getLocation());
+  if (llvm::none_of(Into.Strays,
+                    [&](const Gap &G) { return G.Subject == Name; }))
+    Into.Strays.push_back({Gap::AssumedFlags, Where,
+                           quote(Name) + " at " + displayLine(Where) +
+                               " does not stand for __constant__; no header or "
+                               "-D defines it",
+                           Name.str()});
+}
+
 void Listener::onToken(const Token &T) {
   if (T.isAnnotation() || T.is(tok::eof) || Open.empty())
     return;
@@ -207,6 +223,9 @@ void Listener::onToken(const Token &T) {
   StringRef Text = spellingOf(T);
   code().append(Text.begin(), Text.end()).push_back(' ');
   const ScannedFile &In = Open.back();
+  if (In.From == Origin::User && Names.isAtNamespaceScope())
+    if (std::optional<Token> Word = Strays.add(T))
+      noteStray(*Word);
   Names.add(Text, Name, In.From == Origin::User || In.Traits.Launches);
 
   if (Name) {

@@ -41,6 +41,8 @@ struct UnitTokens {
   /// A variable that is named by a string may be another unit's.
   bool NamesSymbolByString = false;
   llvm::StringSet<> Imports, Exports;
+  /// One for each word that only a missing macro explains.
+  std::vector<Gap> Strays;
 };
 
 struct DirectiveScan {

@@ -31,6 +31,8 @@ public:
   /// \p Text must outlive this. A use counts only if \p IsOwn.
   void add(StringRef Text, bool IsIdentifier, bool IsOwn = true);
 
+  bool isAtNamespaceScope() const { return !Braces && !InAttribute; }
+
   /// Sorted: those that are both declared and used.
   std::vector<std::string> imports() const;
 

@@ -7,6 +7,7 @@
 #include "Qualifiers.h"
 #include "RawTokens.h"
 #include "cmem/Support/Files.h"
+#include "llvm/Support/Regex.h"
 
 namespace cmem {
 
@@ -38,6 +39,13 @@ static StringRef declarationIn(StringRef Literal) {
 
 std::optional<Gap> gapInString(StringRef Literal, const Location &Where) {
   StringRef Declared = declarationIn(Literal);
+  // PTX has its own word, which is also a suffix of loads.
+  static const llvm::Regex Ptx(
+      "(^|[^a-z]|\\\\[nt])(\\.const[ \t]+\\.[^[;=\"\\\n]*)");
+  if (SmallVector<StringRef, 3> Parts; Declared.empty() &&
+                                       Literal.contains(".const") &&
+                                       Ptx.match(Literal, &Parts))
+    Declared = Parts[2];
   if (Declared.empty())
     return std::nullopt;
   return Gap{Gap::InString, Where,

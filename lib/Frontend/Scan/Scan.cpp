@@ -208,6 +208,7 @@ ScanResult Scanner::run(ArrayRef<std::string> InferenceFiles) {
     return Result;
 
   Result.Skipped = Tokens.Skipped.finish(Outline.Gaps);
+  llvm::append_range(Outline.Gaps, Tokens.Strays);
   // Clang puts plain const tables in the bank.
   Result.NeedsParse |= Tokens.HasConstant || Tokens.NamesSymbolByString ||
                        U.Command.Mode.Rules == Compiler::Clang;

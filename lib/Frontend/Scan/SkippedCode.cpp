@@ -62,7 +62,7 @@ void SkippedCode::onToken(const Token &T, Preprocessor &PP) {
   if (!tok::isStringLiteral(T.getKind()) || !T.getLiteralData())
     return;
   StringRef Literal(T.getLiteralData(), T.getLength());
-  if (!Literal.contains(ConstantKeyword))
+  if (!Literal.contains("const"))
     return;
   Places Where(PP.getSourceManager());
   if (Where.isUsers(T.getLocation()))

@@ -367,6 +367,21 @@ void Survey::Impl::addHazards(ArrayRef<const Variable *> Moving) {
              "",
              std::move(Q.Names)});
   }
+  NameSet Macros;
+  for (const Variable *V : Moving)
+    for (const Declaration &D : V->Declarations)
+      Macros.insert(D.Macros.begin(), D.Macros.end());
+  for (const std::string &Name : Macros)
+    for (const File &F : Graph.files())
+      if (!InSoundUnits.contains(F.Path) && F.Text.contains(Name) &&
+          F.names().Used.contains(Name))
+        Code.Build.Gaps.push_back({Gap::Redeclared,
+                                   {F.Path},
+                                   displayPath(F.Path) + " uses " + Name +
+                                       " too, and is in no analysed unit",
+                                   "",
+                                   {Name}});
+
   BitVector Apart = Graph.reaching(
       [](const File &F) { return definesQualifiersApart(F.Text); });
   for (const std::string &Path : Code.Build.Around.MacroSources)
@@ -374,7 +389,8 @@ void Survey::Impl::addHazards(ArrayRef<const Variable *> Moving) {
   NameSet Headers;
   for (const Variable *V : Moving)
     for (const Declaration &D : V->Declarations)
-      Headers.insert(D.Name.File);
+      Headers.insert(
+          {D.Name.File, D.Macros.empty() ? D.Name.File : D.Keyword.File});
   for (const std::string &Path : Apart.any() ? Headers : NameSet()) {
     BitVector Both =
         Graph.reaching([&](const File &F) { return F.Path == Path; });
@@ -399,7 +415,9 @@ void Survey::Impl::addCheckout() {
     bool MayGetConst = V.Form.IsInitialized && !V.Hazards.ForbidsConst;
     if (!V.isUsers() || !Divergent.count(V.Symbol) ||
         !(isShareable(U, V) || MayGetConst || V.Where.File != U.File ||
-          V.Declarations.size() > 1))
+          V.Declarations.size() > 1 ||
+          any_of(V.Declarations,
+                 [](const Declaration &D) { return !D.Macros.empty(); })))
       return;
     Moving.push_back(&V);
     if (isShareable(U, V))

@@ -8,7 +8,9 @@
 #include "Interpreter.h"
 #include "Lanes/Domain/Arithmetic.h"
 #include "Lanes/Limits.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include <set>
 
 using namespace llvm;
 
@@ -234,6 +236,42 @@ void Interpreter::clobber(ArrayRef<ValueRef> Pointers,
   }
 }
 
+/// Whether \p Pointer is chosen from pointers of which only one, a literal,
+/// leads into \p Id. A lane value keeps one range for all its objects, and so
+/// cannot tell.
+bool Interpreter::hasOneAddressIn(ObjectId Id, const Value *Pointer) {
+  constexpr size_t MaxSources = 32;
+  using Source = std::tuple<const Value *, const Frame *, int64_t>;
+  SmallSetVector<Source, 8> Sources;
+  std::set<std::pair<const Value *, int64_t>> Literals;
+  Sources.insert({Pointer, Top, 0});
+  for (size_t Next = 0; Next < Sources.size(); ++Next) {
+    auto [V, In, Offset] = Sources[Next];
+    APInt Moved(Layout.getIndexTypeSizeInBits(V->getType()), 0);
+    V = V->stripAndAccumulateConstantOffsets(Layout, Moved,
+                                             /*AllowNonInbounds=*/true);
+    Offset += Moved.getSExtValue();
+    const auto *Arg = dyn_cast<Argument>(V);
+    if (Sources.size() > MaxSources)
+      return false;
+    if (isa<PHINode, SelectInst>(V)) {
+      for (const Value *Side :
+           drop_begin(cast<User>(V)->operand_values(), isa<SelectInst>(V)))
+        Sources.insert({Side, In, Offset});
+    } else if (Arg && In->Site) {
+      Sources.insert(
+          {In->Site->getArgOperand(Arg->getArgNo()), In->Caller, Offset});
+    } else if (V == Table[Id].Definition) {
+      Literals.insert({V, Offset});
+    } else if (ValueRef Own =
+                   isa<Constant>(V) ? definedValue(V) : In->Defined.lookup(V);
+               Own && is_contained(Own->Objects, Id)) {
+      return false;
+    }
+  }
+  return Literals.size() == 1;
+}
+
 void Interpreter::observeRead(const Instruction &I, const ValueRef &Address,
                               uint64_t Bytes) {
   // __ldg casts its pointer, and the load no longer goes through the bank.
@@ -272,14 +310,23 @@ void Interpreter::observeRead(const Instruction &I, const ValueRef &Address,
         1ULL << std::min(Address->Bits.countMinTrailingZeros(), 16U));
     Places += divideCeil(Where.End - Where.Begin, Step);
   }
+  unsigned Ways = std::min<uint64_t>(Address->ways(Lanes), Places);
+  // Beside a table, a variable with one address in reach is not the cause.
+  SmallVector<ObjectId, 2> Causes = Read;
+  if (Read.size() > 1 && Ways > 1)
+    erase_if(Causes, [&](ObjectId Id) {
+      return hasOneAddressIn(Id, I.getOperand(isa<LoadInst>(I) ? 0 : 1));
+    });
+  if (Causes.empty())
+    Causes = Read;
   for (ObjectId Id : Read)
-    record(I, Id, *Address, Lanes,
-           std::min<uint64_t>(Address->ways(Lanes), Places));
+    record(I, Id, *Address, Lanes, is_contained(Causes, Id) ? Ways : 1,
+           Causes.size() > 1);
 }
 
 void Interpreter::record(const Instruction &I, ObjectId Id,
-                         const LaneValue &Address, Active Lanes,
-                         unsigned Ways) {
+                         const LaneValue &Address, Active Lanes, unsigned Ways,
+                         bool IsAmbiguous) {
   assert(Ways <= WarpSize && "more addresses than lanes");
   const DILocation *Where = here(I);
   auto [Entry, IsNew] = Seen.Reads.try_emplace({P.locate(Where), Id});
@@ -300,6 +347,7 @@ void Interpreter::record(const Instruction &I, ObjectId Id,
   Read.Ways = Ways;
   if (Ways == 1)
     return;
+  Read.IsAmbiguous = IsAmbiguous;
   Read.DependsOnData = Address.Traits & DiffersByData;
   Grouping Equal = Address.equalLanes(Lanes.Mask);
   Read.Lanes.assign(Equal.begin(), Equal.end());

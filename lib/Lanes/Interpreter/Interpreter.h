@@ -174,8 +174,9 @@ private:
   void clobber(ArrayRef<ValueRef> Pointers, const ValueRef &Influence);
   void observeRead(const llvm::Instruction &I, const ValueRef &Address,
                    uint64_t Bytes);
+  bool hasOneAddressIn(ObjectId Id, const llvm::Value *Pointer);
   void record(const llvm::Instruction &I, ObjectId Id, const LaneValue &Address,
-              Active Lanes, unsigned Ways);
+              Active Lanes, unsigned Ways, bool IsAmbiguous = false);
 
   // Calls.cpp
   ValueRef call(const llvm::CallBase &Call);

@@ -210,7 +210,7 @@ RootAnalysis::run(ArrayRef<const LaunchShape *> Launches) {
     if (Read.Result == Verdict::Uniform) {
       Read.Lanes.clear();
       Read.Notes.clear();
-      Read.DependsOnData = Read.IsStaging = false;
+      Read.DependsOnData = Read.IsStaging = Read.IsAmbiguous = false;
     }
     Reads.push_back(std::move(Read));
   }

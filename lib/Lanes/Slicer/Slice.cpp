@@ -6,6 +6,7 @@
 
 #include "cmem/Lanes/Slice.h"
 #include "Lanes/Limits.h"
+#include "Lanes/Workload/Estimator.h"
 #include "ReadMarks.h"
 #include "Simplify.h"
 #include "Slicer.h"
@@ -81,7 +82,8 @@ static void pinAddressTaken(Module &M) {
                                             PinnedFunctions));
 }
 
-void sliceModule(Module &M, const SliceOptions &Options) {
+std::vector<Workload> sliceModule(Module &M, const SliceOptions &Options,
+                                  Locator Locate) {
   // The host can replace a variable's value, so LLVM must not fold its loads.
   for (GlobalVariable &Variable : M.globals())
     if (Variable.hasAttribute(marks::Variable))
@@ -91,10 +93,12 @@ void sliceModule(Module &M, const SliceOptions &Options) {
   removeUnreached(M);
   markReads(M, Options);
   mergeEqualExpressions(M);
+  std::vector<Workload> Workloads = estimateWorkloads(M, Options, Locate);
   keepOnlyReads(M, Options);
   structure(M);
   dropBulkyInitializers(M);
   removeUnreached(M);
+  return Workloads;
 }
 
 } // namespace cmem

@@ -1,0 +1,149 @@
+//===- Profile.cpp - Nsight Compute's CSV ---------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "cmem/Cost/Profile.h"
+#include "cmem/Support/Files.h"
+#include "cmem/Support/Wording.h"
+#include "llvm/ADT/StringSwitch.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace cmem {
+
+using Row = std::vector<std::string>;
+using Member = KernelProfile::Metric KernelProfile::*;
+
+static Error refuse(const Twine &Why) {
+  return makeError(
+      Why + "; make a profile with: ncu --csv --print-kernel-base mangled "
+            "--metrics gpu__time_duration.sum,smsp__inst_executed.sum,"
+            "sm__idc_divergent_instruction_replays.sum PROGRAM > profile.csv");
+}
+
+static Row splitRow(StringRef Line) {
+  Row Cells(1);
+  bool IsQuoted = false;
+  for (size_t At = 0; At < Line.size(); ++At) {
+    if (Line[At] == ',' && !IsQuoted)
+      Cells.emplace_back();
+    else if (Line[At] != '"')
+      Cells.back() += Line[At];
+    else if (IsQuoted && Line.substr(At).starts_with("\"\""))
+      Cells.back() += Line[At++];
+    else
+      IsQuoted = !IsQuoted;
+  }
+  return Cells;
+}
+
+/// Null for a metric that is not needed.
+static Member metricNamed(StringRef Name) {
+  return StringSwitch<Member>(Name)
+      .Case("sm__idc_divergent_instruction_replays.sum",
+            &KernelProfile::Replays)
+      .Cases({"smsp__inst_executed.sum", "sm__inst_executed.sum",
+              "Executed Instructions"},
+             &KernelProfile::Instructions)
+      .Cases({"gpu__time_duration.sum", "Duration"},
+             &KernelProfile::Nanoseconds)
+      .Default(nullptr);
+}
+
+/// In instructions or nanoseconds.
+static std::optional<double> valueOf(std::string Text, StringRef Unit) {
+  double Scale = StringSwitch<double>(Unit)
+                     .Cases({"", "inst", "ns", "nsecond"}, 1)
+                     .Cases({"Kinst", "us", "usecond"}, 1e3)
+                     .Cases({"Minst", "ms", "msecond"}, 1e6)
+                     .Cases({"Ginst", "s", "second"}, 1e9)
+                     .Default(0),
+         Number = 0;
+  erase(Text, ',');
+  if (!Scale || StringRef(Text).getAsDouble(Number) ||
+      !(Number >= 0 && Number < 1e30))
+    return std::nullopt;
+  return Number * Scale;
+}
+
+static Error readProfile(StringRef Path, Profile &Into) {
+  auto Buffer = readFile(Path);
+  if (!Buffer)
+    return Buffer.takeError();
+  Row Header, Units;
+  size_t Number = 0;
+  bool HasMetric = false;
+  auto Column = [&](StringRef Name) -> size_t {
+    return find(Header, Name) - Header.begin();
+  };
+  for (StringRef Line :
+       split(withoutByteOrderMark((*Buffer)->getBuffer()), '\n')) {
+    ++Number;
+    // The program's last line may lack its end.
+    Row Cells = splitRow(
+        Line.substr(Line.contains("\"ID\",") ? Line.find("\"ID\",") : 0)
+            .trim());
+    if (Cells.front() == "ID" && is_contained(Cells, "Kernel Name")) {
+      Header = Cells;
+      Units.assign(Header.size(), "");
+      continue;
+    }
+    // The raw page has a column for each metric, and a row of their units.
+    bool IsRaw = Column("Metric Value") == Header.size();
+    if (IsRaw && Cells.size() == Header.size() && Cells.front().empty())
+      Units = Cells;
+    // What ncu and the program print is no row.
+    unsigned Launch = 0;
+    if (Header.empty() || Cells.size() < 2 ||
+        !to_integer(Cells.front(), Launch))
+      continue;
+    auto Damaged = [&](const Twine &How) {
+      return makeError("profile " + quote(Path) + " is damaged at line " +
+                       Twine(Number) + ": " + How);
+    };
+    if (Cells.size() < (IsRaw ? Header.size() : Column("Metric Value") + 1)) {
+      if (Line.starts_with("\""))
+        return Damaged("the row is cut short");
+      continue;
+    }
+    Cells.resize(Header.size() + 1);
+    for (size_t At = 0; At < Header.size(); ++At) {
+      Member Which = metricNamed(At == Column("Metric Value")
+                                     ? Cells[Column("Metric Name")]
+                                     : Header[At]);
+      if (!Which || Cells[At] == "n/a" || Cells[At].empty())
+        continue;
+      StringRef Unit = IsRaw ? Units[At] : Cells[Column("Metric Unit")];
+      std::optional<double> Value = valueOf(Cells[At], Unit);
+      if (!Value)
+        return Damaged(quote((Cells[At] + " " + Unit).str()) +
+                       " is no count or time");
+      KernelProfile::Metric &Total = Into[Cells[Column("Kernel Name")]].*Which;
+      Total.Sum += *Value;
+      ++Total.Launches;
+      HasMetric = true;
+    }
+  }
+  if (HasMetric)
+    return Error::success();
+  return refuse(quote(Path) +
+                (Header.empty() ? " is not the CSV of Nsight Compute"
+                                : " has none of the metrics that are needed"));
+}
+
+Expected<Profile> readProfiles(ArrayRef<std::string> Paths) {
+  Profile All;
+  for (const std::string &Path : Paths)
+    if (Error Failure = readProfile(Path, All))
+      return Failure;
+  if (!Paths.empty() &&
+      none_of(make_second_range(All), std::mem_fn(&KernelProfile::isComplete)))
+    return refuse("no kernel in " + listed(map_to_vector(Paths, quote)) +
+                  " has both its replays and its instructions");
+  return All;
+}
+
+} // namespace cmem
