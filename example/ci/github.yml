@@ -1,4 +1,5 @@
 # .github/workflows/constant-memory.yml, for a project with cmem-tidy as a submodule.
+# Its .clang-tidy has `CheckOptions: {cmem-divergent-read.MinImpact: high}`.
 name: Constant memory
 on:
   pull_request:
@@ -24,4 +25,5 @@ jobs:
         with:
           archive: ${{ vars.CMEM_TIDY_ARCHIVE }}
           args: >-
-            --baseline cmem-baseline.json --warnings-as-errors=cmem-* --cache-dir .cmem-cache
+            --strict --baseline cmem-baseline.json --warnings-as-errors='cmem-*'
+            --cache-dir .cmem-cache

@@ -83,7 +83,7 @@ static std::string explain(const Codebase &Code, const Read &Worst,
   const ReadCost &Cost = *Worst.Cost;
   std::string Kernel = quote(Code.kernelName(Worst));
   if (!Cost.TimeShare)
-    return "it is read " + Cost.Frequency + ": an estimated " +
+    return "it is read " + Cost.Frequency + ": by estimate, " +
            rounded(Cost.share()) + " extra turns for each instruction of " +
            Kernel + (T.IsMeasured ? ", which is not in the profile" : "");
   std::string Text = "by the profile, " + rounded(Cost.share()) +

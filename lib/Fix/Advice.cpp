@@ -133,7 +133,8 @@ void Advisor::explain(Finding &Lead, ArrayRef<Finding *> All, const Move &M) {
             rounded(std::ceil(Uniform->Cost->Loads)) +
             " for each thread, which a move can slow; a second copy would "
             "serve both kernels");
-  if (All.size() >= ManyReads && V.Bytes <= SmallTableBytes)
+  if (All.size() >= ManyReads && V.Bytes <= SmallTableBytes &&
+      Lead.Read->Table.Level == Impact::High)
     Say(V.Where, Twine(All.size()) + " reads of its " +
                      counted(V.Bytes, "byte") +
                      " diverge; if each block makes many lookups, a copy in "

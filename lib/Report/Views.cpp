@@ -119,6 +119,12 @@ static Finding leadOf(const DivergentVariable &V, size_t Hidden) {
   std::string Text =
       (quote(Lead.Subject) + " is of " + enumName(V.cost().Level) + " impact")
           .str();
+  if (V.cost().Level == Impact::Low) {
+    Text += ", so a move is unlikely to pay";
+    // The nearest cause and the estimate are enough.
+    if (Lead.Notes.size() > 2)
+      Lead.Notes.erase(Lead.Notes.begin() + 1, Lead.Notes.end() - 1);
+  }
   if (Hidden)
     Text += "; " + counted(Hidden, "more read") + " of it " +
             (Hidden > 1 ? "diverge" : "diverges");
