@@ -94,8 +94,12 @@ static Object resultOf(const Report &R, const Finding &F,
     Related.push_back(std::move(Place));
   }
   Result["relatedLocations"] = std::move(Related);
-  // The notes lead back from the read, and a flow leads to it.
-  for (const Note &N : llvm::reverse(F.Notes))
+  // The notes lead back from the read, and a flow leads to it. The last ones
+  // are about the read itself.
+  ArrayRef<Note> Causes = F.Notes;
+  while (Causes.size() > 1 && Causes.back().Where == F.Where)
+    Causes.consume_back();
+  for (const Note &N : llvm::reverse(Causes))
     Steps.push_back(Object{{"location", location(R, N.Where, N.Message)}});
   Steps.push_back(Object{{"location", location(R, F.Where, F.Message)}});
   if (F.Read)

@@ -37,7 +37,7 @@ bool HostValues::isShared(const ValueDecl *D) {
     return true;
   // Another file can have the class only by repeating it.
   if (D->isCXXClassMember() &&
-      (IsOpen || !isa<CXXMethodDecl>(D) || !D->getIdentifier()))
+      (!isa<CXXMethodDecl>(D) || !D->getIdentifier()))
     return false;
   if (IsOpen || !D->getIdentifier())
     return true;
