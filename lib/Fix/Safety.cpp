@@ -36,7 +36,8 @@ static std::string unseenExpansion(const std::string &Macro,
         (U.fault() && U.includes(D.Keyword.File)))
       return displayPath(U.File) + " was not fully analysed, and may use " +
              Macro;
-    if (const Gap *Skipped = findGap(U.Gaps, Gap::SkippedUse, Macro); Skipped && U.includes(D.Keyword.File))
+    if (const Gap *Skipped = findGap(U.Gaps, Gap::SkippedUse, Macro);
+        Skipped && U.includes(D.Keyword.File))
       return Macro + " is also used after " + displayLine(Skipped->Where) +
              ", in code that the preprocessor skipped";
   }

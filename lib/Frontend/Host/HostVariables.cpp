@@ -36,8 +36,7 @@ bool HostValues::isShared(const ValueDecl *D) {
       }))
     return true;
   // Another file can have the class only by repeating it.
-  if (D->isCXXClassMember() &&
-      (!isa<CXXMethodDecl>(D) || !D->getIdentifier()))
+  if (D->isCXXClassMember() && (!isa<CXXMethodDecl>(D) || !D->getIdentifier()))
     return false;
   if (IsOpen || !D->getIdentifier())
     return true;
