@@ -81,15 +81,14 @@ static std::string explain(const Codebase &Code, const Read &Worst,
   if (!Worst.Cost)
     return "how often it is read could not be estimated";
   const ReadCost &Cost = *Worst.Cost;
-  std::string Kernel = quote(Code.kernelName(Worst));
+  std::string Turns = rounded(Cost.share());
+  Turns += Turns == "1" ? " extra turn" : " extra turns";
+  Turns += " for each instruction of " + quote(Code.kernelName(Worst));
   if (!Cost.TimeShare)
-    return "it is read " + Cost.Frequency + ": by estimate, " +
-           rounded(Cost.share()) + " extra turns for each instruction of " +
-           Kernel + (T.IsMeasured ? ", which is not in the profile" : "");
-  std::string Text = "by the profile, " + rounded(Cost.share()) +
-                     " extra turns for each instruction of " + Kernel +
-                     ", which takes " + rounded(100 * *Cost.TimeShare) +
-                     "% of the time";
+    return "it is read " + Cost.Frequency + ": by estimate, " + Turns +
+           (T.IsMeasured ? ", which is not in the profile" : "");
+  std::string Text = "by the profile, " + Turns + ", which takes " +
+                     rounded(100 * *Cost.TimeShare) + "% of the time";
   if (!T.Unmeasured.empty())
     Text += "; the profile lacks " +
             counted(T.Unmeasured.size(), "other kernel") + " with such a read";
