@@ -82,7 +82,8 @@ std::error_code Draft::write(StringRef Contents, bool Waits) {
   if (sys::fs::file_status Old; !Failure && !sys::fs::status(Target, Old)) {
     KeepsOwner = !fchown(File, Old.getUser(), Old.getGroup());
     // Some file systems have no modes or access lists to keep.
-    (void)sys::fs::setPermissions(File, Old.permissions());
+    [[maybe_unused]] std::error_code Ignored =
+        sys::fs::setPermissions(File, Old.permissions());
     constexpr const char *AccessList = "system.posix_acl_access";
     char List[4096];
     if (ssize_t Size = getxattr(Target.c_str(), AccessList, List, sizeof List);

@@ -6,6 +6,7 @@
 
 #include "Sandbox.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Writing.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

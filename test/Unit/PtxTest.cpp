@@ -14,8 +14,9 @@ TEST(Ptx, ArithmeticIsPure) {
        {"prmt.b32 $0, $1, $2, 0x1234;", "vabsdiff4.u32.u32.u32 $0, $1, $2, $3;",
         "$( .reg .b32 lo, hi; mov.b64 $(lo, hi$), $1; xor.b32 $0, lo, hi; $)",
         ".reg .b32 %t<2>; mov.b32 %t1, $1; add.s32 $0, %t1, -1;",
-        ".reg .pred p; again: setp.lt.s32 p, $1, 4; @!p bra again; not.b32 $0, "
-        "$1;",
+        (".reg .pred p; again: setp.lt.s32 p, $1, 4; @!p bra again; not.b32 "
+         "$0, "
+         "$1;"),
         "// %tid.x\n mov.f32 $0, 0f3F800000; /* call */",
         "add.cc.u32 $0, $1, $2; addc.u32 $0, $0, 0;", "mov.u32 $0, %smid;",
         "ld.global.L2::128B.u32 $0, [$1 + 4];"})

@@ -95,6 +95,7 @@ struct UnitContents {
   }
 };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): both bases are plain data.
 struct UnitSummary : Compilation, UnitContents {
   template <class Visitor> void fields(Visitor &&Field) {
     Compilation::fields(Field);

@@ -20,6 +20,7 @@ namespace cmem {
 ArrayRef<BuiltinHeader> builtinHeaders() {
   static constexpr BuiltinHeader Headers[] = {
 #include "cmem/BuiltinHeaders.inc"
+#include "llvm/Support/VersionTuple.h"
   };
   return Headers;
 }

@@ -139,8 +139,9 @@ class PrecompileAction : public ASTFrontendAction {
 public:
   std::shared_ptr<PCHBuffer> Result = std::make_shared<PCHBuffer>();
 
-protected:
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
+
+protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {
     return std::make_unique<PCHGenerator>(

@@ -14,6 +14,7 @@
 #include "cmem/Support/Wording.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include <map>
 #include <set>
 
 using namespace llvm;
@@ -31,7 +32,7 @@ public:
   explicit Impl(Codebase &Code);
 
   std::vector<std::string> chooseHostFiles(bool ForAnyUnits);
-  void addSurroundings(ArrayRef<HostFileSummary> Parsed, bool LooksUp);
+  void addSurroundings(ArrayRef<HostFileSummary> Hosts, bool LooksUp);
   void addCheckout();
 
 private:

@@ -6,6 +6,7 @@
 
 #include "Weights.h"
 #include "Intrinsics.h"
+#include "llvm/IR/DataLayout.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include <cmath>
