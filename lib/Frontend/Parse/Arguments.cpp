@@ -12,6 +12,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/VersionTuple.h"
 
 using namespace llvm;
 
@@ -20,7 +21,6 @@ namespace cmem {
 ArrayRef<BuiltinHeader> builtinHeaders() {
   static constexpr BuiltinHeader Headers[] = {
 #include "cmem/BuiltinHeaders.inc"
-#include "llvm/Support/VersionTuple.h"
   };
   return Headers;
 }
