@@ -2,12 +2,15 @@
 
 # LLVM's libraries look for their own in $ORIGIN/../lib, so this folder must be named lib.
 set(bundled lib/cmem-tidy/lib)
-set_target_properties(cmem-tidy PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundled}")
-set_target_properties(cmem-tidy CMemTidyPlugin PROPERTIES INSTALL_REMOVE_ENVIRONMENT_RPATH ON)
+set(programs cmem-tidy cmem-clang-tidy)
+set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundled}")
+set_target_properties(${programs} CMemTidyPlugin PROPERTIES INSTALL_REMOVE_ENVIRONMENT_RPATH ON)
 # Unlike a RUNPATH, an RPATH also serves the libraries that those need.
-target_link_options(cmem-tidy PRIVATE LINKER:--disable-new-dtags)
+foreach(program ${programs})
+  target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
+endforeach()
 
-install(TARGETS cmem-tidy EXPORT CMemTidyTargets RUNTIME_DEPENDENCY_SET needed DESTINATION bin)
+install(TARGETS ${programs} EXPORT CMemTidyTargets RUNTIME_DEPENDENCY_SET needed DESTINATION bin)
 install(TARGETS CMemTidyPlugin EXPORT CMemTidyTargets DESTINATION lib)
 # glibc has to be the machine's own.
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${bundled}

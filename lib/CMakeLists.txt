@@ -2,7 +2,8 @@ configure_file(../include/cmem/Config.h.in "${PROJECT_BINARY_DIR}/include/cmem/C
 
 # The headers that the tool supplies to CUDA code are part of the program.
 set(builtin_headers "")
-foreach(name nvcc_prelude.h omp.h cccl/cuda/std/string_view fallback/curand_mtgp32_kernel.h)
+foreach(name nvcc_prelude.h nvcc_functions.h omp.h cccl/cuda/std/string_view
+             fallback/curand_mtgp32_kernel.h)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "Frontend/Parse/Headers/${name}")
   file(READ "Frontend/Parse/Headers/${name}" text)
   string(APPEND builtin_headers "{\"${name}\", R\"header(${text})header\"},\n")
@@ -18,8 +19,9 @@ cmem_add_library(Model
   USES Support)
 
 cmem_add_library(Build
-  SOURCES Database.cpp DeviceLinks.cpp Flags.cpp FromDatabase.cpp FromFiles.cpp LinkSteps.cpp
-          NamedLinks.cpp OptionsFiles.cpp Project.cpp SourceTree.cpp Toolkit.cpp
+  SOURCES Database.cpp DeviceLinks.cpp Flags.cpp FromDatabase.cpp FromFiles.cpp HostFlags.cpp
+          LinkSteps.cpp Macros.cpp NamedLinks.cpp OptionsFiles.cpp Project.cpp SourceTree.cpp
+          Toolkit.cpp
   USES Model)
 
 cmem_add_library(Lanes
@@ -38,17 +40,19 @@ cmem_add_library(Lanes
              <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)
 
 cmem_add_library(Frontend
-  SOURCES Observer.cpp Origins.cpp Places.cpp Summarize.cpp
+  SOURCES Observer.cpp Origins.cpp OutsideHeaders.cpp Places.cpp Summarize.cpp
           Device/AccessPath.cpp Device/Completeness.cpp Device/Declarations.cpp
-          Device/EntryPoints.cpp Device/Lowering.cpp Device/Mutability.cpp Device/SourceOrder.cpp
+          Device/EntryPoints.cpp Device/Functors.cpp Device/KernelTemplates.cpp
+          Device/Lowering.cpp Device/Mutability.cpp Device/SourceOrder.cpp
           Device/TypeErrors.cpp Device/UseGraph.cpp Device/Variables.cpp
           Host/CudaApi.cpp Host/HostUses.cpp Host/HostValues.cpp Host/HostVariables.cpp
           Host/KnownValue.cpp Host/Launches.cpp
           Parse/Arguments.cpp Parse/Dialect.cpp Parse/FileSystems.cpp Parse/NvccMacros.cpp
-          Parse/Parse.cpp Parse/Repairs.cpp Parse/Session.cpp Parse/SourceWatch.cpp
+          Parse/Parse.cpp Parse/Repairs.cpp Parse/Session.cpp Parse/Shortcuts.cpp
+          Parse/SourceWatch.cpp
           Scan/Coverage.cpp Scan/DirectiveScan.cpp Scan/ExternalNames.cpp Scan/IncludeGraph.cpp
           Scan/Qualifiers.cpp Scan/RawTokens.cpp Scan/Scan.cpp Scan/Selection.cpp
-          Scan/SkippedCode.cpp Scan/StrayWords.cpp Scan/Survey.cpp
+          Scan/SharedHeaders.cpp Scan/SkippedCode.cpp Scan/StrayWords.cpp Scan/Survey.cpp
   USES Bank Build Lanes
   PRECOMPILE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h>
              <clang/AST/ExprCXX.h> <clang/Lex/Preprocessor.h>)
@@ -83,7 +87,7 @@ cmem_add_library(Report
 
 cmem_add_library(Driver
   SOURCES Analyzer.cpp Baseline.cpp BaselineFindings.cpp BaselineSizes.cpp ClangDatabase.cpp
-          Evaluate.cpp GapList.cpp HostFiles.cpp Outputs.cpp ReadJobs.cpp Run.cpp Settings.cpp
-          Shard.cpp
+          Evaluate.cpp GapList.cpp HostFiles.cpp Outputs.cpp Preludes.cpp ReadJobs.cpp Run.cpp
+          Settings.cpp Shard.cpp
   USES Cost Fix Frontend Report Store
   PRECOMPILE <map> <set> <llvm/ADT/StringSet.h> <llvm/Support/JSON.h>)

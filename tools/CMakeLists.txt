@@ -5,10 +5,20 @@ target_link_libraries(cmem-tidy PRIVATE CMemDriver clangTidy clang-cpp LLVM ${CM
 set_target_properties(cmem-tidy PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_executable(CMemTidy::cmem-tidy ALIAS cmem-tidy)
 
-add_library(CMemTidyPlugin MODULE clang-tidy-plugin/Module.cpp clang-tidy-plugin/UnitAnalysis.cpp)
-target_link_libraries(CMemTidyPlugin PRIVATE CMemDriver)
+add_library(CMemTidyModule OBJECT clang-tidy-plugin/Module.cpp clang-tidy-plugin/UnitAnalysis.cpp)
+target_link_libraries(CMemTidyModule PUBLIC CMemDriver)
+
+add_library(CMemTidyPlugin MODULE)
+target_link_libraries(CMemTidyPlugin PRIVATE CMemTidyModule)
 set_target_properties(CMemTidyPlugin PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+add_executable(cmem-clang-tidy cmem-clang-tidy/Main.cpp)
+target_link_options(cmem-clang-tidy PRIVATE LINKER:--as-needed)
+target_link_libraries(cmem-clang-tidy PRIVATE CMemTidyModule clangTidyMain clang-cpp LLVM)
+set_target_properties(cmem-clang-tidy PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_executable(CMemTidy::cmem-clang-tidy ALIAS cmem-clang-tidy)
 
 add_executable(cmem-lanes EXCLUDE_FROM_ALL cmem-lanes/Main.cpp)
 target_link_libraries(cmem-lanes PRIVATE CMemLanes CMemStore LLVM)

@@ -35,6 +35,36 @@ static bool isLauncher(StringRef Word) {
                       sys::path::filename(Word));
 }
 
+static bool mayCompile(ArrayRef<std::string> Words) {
+  Words = Words.drop_while(isLauncher);
+  if (Words.empty())
+    return false;
+  StringRef Program = sys::path::filename(Words.front());
+  return any_of(
+             ArrayRef<StringRef>{"cc", "++", "cxx", "CC", "clang", "fortran"},
+             [&](StringRef Part) { return Program.contains(Part); }) ||
+         (!Program.ends_with("sh") && any_of(Words, [](StringRef Word) {
+           return Word == "-c" || Word == "-dc";
+         }));
+}
+
+/// `ninja -t compdb` gives each rule's whole line, such as `cd DIR && nvcc
+/// ...`. Returns the part that compiles, if any, and applies each `cd` before
+/// it.
+static ArrayRef<std::string> compilingPart(ArrayRef<std::string> Words,
+                                           std::string &Directory) {
+  while (!Words.empty()) {
+    ArrayRef<std::string> Part = Words.take_until(
+        [](StringRef Word) { return Word == "&&" || Word == ";"; });
+    Words = Words.drop_front(std::min(Part.size() + 1, Words.size()));
+    if (Part.size() == 2 && Part[0] == "cd")
+      Directory = canonicalPath(Part[1], Directory);
+    else if (mayCompile(Part))
+      return Part;
+  }
+  return {};
+}
+
 Expected<std::vector<CompileCommand>> parseDatabase(StringRef Text,
                                                     StringRef Path) {
   std::string Name = displayPath(Path);
@@ -55,19 +85,26 @@ Expected<std::vector<CompileCommand>> parseDatabase(StringRef Text,
     // `ninja -t compdb` lists its phony targets too.
     if (Words.empty() && !Each.Output.empty())
       continue;
-    auto Program = find_if_not(Words, isLauncher);
-    StringRef Lacking = Each.Directory.empty()   ? "directory"
-                        : Each.File.empty()      ? "file"
-                        : Program == Words.end() ? "command"
-                                                 : "";
+    StringRef Lacking = Each.Directory.empty()      ? "directory"
+                        : Each.File.empty()         ? "file"
+                        : all_of(Words, isLauncher) ? "command"
+                                                    : "";
     if (!Lacking.empty())
       return Refuse("entries[" + Twine(Index) + "] has no " + quote(Lacking));
     std::string Directory =
         canonicalPath(Each.Directory, sys::path::parent_path(Path));
-    Entries.push_back(
-        {Directory, absolutePath(Each.File, Directory),
-         Each.Output.empty() ? "" : canonicalPath(Each.Output, Directory),
-         *Program, std::vector(Program + 1, Words.end())});
+    CompileCommand Entry{
+        Directory, absolutePath(Each.File, Directory),
+        Each.Output.empty() ? "" : canonicalPath(Each.Output, Directory)};
+    ArrayRef<std::string> Command = compilingPart(Words, Entry.Directory);
+    // Its rules copy and generate files too. Any other entry is a compilation.
+    if (Command.empty() && !Each.Output.empty() && !is_contained(Words, "-o"))
+      continue;
+    Command =
+        (Command.empty() ? ArrayRef(Words) : Command).drop_while(isLauncher);
+    Entry.Program = Command.consume_front();
+    Entry.Arguments = Command;
+    Entries.push_back(std::move(Entry));
   }
   return Entries;
 }

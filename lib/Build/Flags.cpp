@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Build/Flags.h"
+#include "HostFlags.h"
 #include "OptionsFiles.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
@@ -24,8 +25,12 @@ enum class Action : uint8_t {
   Language,
   Output,
   HostOptions,
+  PreprocessorOption,
+  HostCompiler,
+  Machine,
   AssemblerOptions,
   Architecture,
+  FurtherArchitecture,
   Code,
   GenerateCode,
   Relocatable,
@@ -61,9 +66,12 @@ constexpr ValueOption ValueOptions[] = {
     {"-x --x", Action::Language},
     {"-o --output-file", Action::Output},
     {"-Xcompiler --compiler-options", Action::HostOptions},
+    {"-Xpreprocessor", Action::PreprocessorOption},
+    {"-ccbin --compiler-bindir", Action::HostCompiler},
+    {"-m --machine", Action::Machine},
     {"-Xptxas --ptxas-options -Xcuda-ptxas", Action::AssemblerOptions},
-    {"-arch --gpu-architecture --cuda-gpu-arch --offload-arch",
-     Action::Architecture},
+    {"-arch --gpu-architecture", Action::Architecture},
+    {"--cuda-gpu-arch --offload-arch", Action::FurtherArchitecture},
     {"-code --gpu-code", Action::Code},
     {"-gencode --generate-code", Action::GenerateCode},
     {"-rdc --relocatable-device-code", Action::Relocatable},
@@ -78,21 +86,12 @@ constexpr ValueOption ValueOptions[] = {
     // Their values could be taken for options or inputs.
     {"-Xcudafe -Xcicc -Xfatbin --fatbin-options -Xlinker --linker-options "
      "-Xarchive --archive-options -Xclang -mllvm "
-     "-Xarch_host -Xcuda-fatbinary -ccbin --compiler-bindir -odir "
+     "-Xarch_host -Xcuda-fatbinary -odir "
      "--output-directory -keep-dir --keep-dir -MF -MT -MQ --dependency-output "
      "--dependency-target-name -run-args "
      "--run-args -target -include-pch -resource-dir",
      Action::Skip},
 };
-
-/// Host flags that change predefined macros, types or what parses.
-constexpr StringRef ParserPrefixes[] = {
-    "-funsigned-char", "-fsigned-char",   "-fshort-enums", "-fshort-wchar",
-    "-fpack-struct",   "-fms-extensions", "-fchar8_t",     "-fno-char8_t",
-    "-stdlib=",        "-nostdinc++",     "-pthread",      "-mavx",
-    "-msse",           "-mssse3",         "-mfma",         "-mf16c",
-    "-mbmi",           "-maes",           "-mpopcnt",      "-march=native",
-    "-march=x86-64"};
 
 constexpr StringRef SwitchesLikeLibraries[] = {"-lib", "-link", "-lineinfo",
                                                "-lto", "-ltoir"};
@@ -116,6 +115,7 @@ private:
   Flags Result;
   /// The -arch of an -arch and -code pair.
   std::vector<std::string> Architectures;
+  std::vector<std::string> ForPreprocessor;
   std::optional<bool> CodeIsAssembled;
   bool DeviceDebug = false, DeviceOptimized = false, HostDebug = false;
   bool Optimized = false, OnlyPtx = false;
@@ -169,18 +169,22 @@ void FlagReader::addPath(StringRef Option, StringRef Path) {
 Error FlagReader::readValue(const ValueOption &Option, StringRef Value,
                             bool ForHost) {
   StringRef Name = Option.Spellings.split(' ').first;
-  // A comma inside a macro's parameter list is not nvcc's, nor a path's for
-  // any other compiler.
-  bool IsList = Result.Mode.Rules == Compiler::Nvcc && !ForHost &&
-                !(Option.What == Action::Macro && Value.contains('('));
+  // No other compiler splits a value at its commas.
+  bool IsList = Result.Mode.Rules == Compiler::Nvcc && !ForHost;
   std::vector<std::string> Items =
       IsList ? splitList(Value) : std::vector{Value.str()};
   switch (Option.What) {
   case Action::Skip:
     break;
   case Action::Macro:
-    for (const std::string &Item : Items)
-      Result.Parser.push_back(Name.str() + Item);
+    // nvcc would split inside parentheses too, which nobody means.
+    for (auto [Index, Item] : llvm::enumerate(Items)) {
+      if (Index && llvm::count(Result.Parser.back(), '(') >
+                       llvm::count(Result.Parser.back(), ')'))
+        Result.Parser.back() += "," + Item;
+      else
+        Result.Parser.push_back(Name.str() + Item);
+    }
     break;
   case Action::SearchPath:
     for (const std::string &Item : Items)
@@ -205,12 +209,25 @@ Error FlagReader::readValue(const ValueOption &Option, StringRef Value,
       return read(splitCommand(llvm::join(splitList(unquote(Value)), " ")),
                   true);
     break;
+  case Action::PreprocessorOption:
+    ForPreprocessor.push_back(Value.str());
+    break;
+  case Action::HostCompiler:
+    Result.HostCompiler = unquote(Value);
+    break;
+  case Action::Machine:
+    readHostSwitch(("-m" + Value).str(), Result);
+    break;
   case Action::AssemblerOptions:
     for (StringRef Item : splitCommand(llvm::join(splitList(Value), " ")))
       Result.Mode.Sorted |= Item == "-g" || Item == "--device-debug";
     break;
   case Action::Architecture:
+  case Action::FurtherArchitecture:
     Result.ImpliesCuda |= Value.contains("sm_") || Value.contains("compute_");
+    // nvcc takes the last, and Clang all.
+    if (Option.What == Action::Architecture)
+      Architectures.clear();
     llvm::append_range(Architectures, splitList(unquote(Value)));
     break;
   case Action::Code:
@@ -280,15 +297,13 @@ void FlagReader::readSwitch(StringRef Flag, bool ForHost) {
     return llvm::is_contained(llvm::split(Spellings, ' '), Flag);
   };
   BuildMode &Mode = Result.Mode;
-  if (llvm::any_of(ParserPrefixes, [&](StringRef Prefix) {
-        return Flag.starts_with(Prefix);
-      })) {
-    Result.Parser.push_back(Flag.str());
-  } else if (Flag.split('=').first == "-fopenmp") {
-    // The pragmas change nothing here, but code tests for them.
-    Result.Parser.emplace_back("-D_OPENMP=201511");
-  } else if (ForHost) {
+  readHostSwitch(Flag, Result);
+  if (ForHost)
     return;
+  if (StringRef List = Flag; List.consume_front("-gpu=")) {
+    for (StringRef Item : llvm::split(List, ','))
+      if (Item.consume_front("cc") && llvm::all_of(Item, llvm::isDigit))
+        Architectures.push_back(("sm_" + Item).str());
   } else if (Is("-dc --device-c -fgpu-rdc -fcuda-rdc")) {
     Result.SettlesRdc = Mode.Relocatable = true;
   } else if (Is("-dw --device-w -fno-gpu-rdc -fno-cuda-rdc")) {
@@ -306,6 +321,8 @@ void FlagReader::readSwitch(StringRef Flag, bool ForHost) {
     Result.ImpliesCuda = true;
   } else if (Is("-expt-relaxed-constexpr --expt-relaxed-constexpr")) {
     Result.Parser.emplace_back("-D__CUDACC_RELAXED_CONSTEXPR__");
+  } else if (Is("-ewp --extensible-whole-program")) {
+    Result.Parser.emplace_back("-D__CUDACC_EWP__");
   } else if (Flag.starts_with("-O")) {
     Optimized = Flag != "-O0";
   } else {
@@ -328,6 +345,10 @@ Error FlagReader::read(ArrayRef<std::string> Unexpanded, bool ForHost) {
     StringRef Argument = Rest.consume_front();
     if (!Argument.starts_with("-")) {
       Result.Inputs.push_back(Argument.str());
+      continue;
+    }
+    if (Argument.consume_front("-Wp,")) {
+      llvm::append_range(ForPreprocessor, splitList(Argument));
       continue;
     }
     auto [Name, Value] = Argument.split('=');
@@ -361,6 +382,8 @@ Error FlagReader::read(ArrayRef<std::string> Unexpanded, bool ForHost) {
   }
   if (ForHost)
     return Error::success();
+  if (Error Failure = read(std::exchange(ForPreprocessor, {}), true))
+    return Failure;
   for (StringRef Name : Architectures)
     if (Error Failure = addTarget(
             Name, CodeIsAssembled.value_or(!Name.starts_with("compute"))))

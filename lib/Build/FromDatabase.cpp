@@ -58,7 +58,8 @@ std::vector<std::string> ProjectLoader::flagsOfHostUnits() const {
       std::string Flag = Rest.consume_front();
       if (Flag == "-I" || Flag == "-isystem")
         Flag += Rest.consume_front();
-      else if (!StringRef(Flag).starts_with("-D"))
+      else if (!StringRef(Flag).starts_with("-D") ||
+               StringRef(Flag).starts_with("-D__cmem_"))
         continue;
       if (Known.insert(Flag).second)
         Found.push_back(Flag);
@@ -67,20 +68,47 @@ std::vector<std::string> ProjectLoader::flagsOfHostUnits() const {
   return Found;
 }
 
+/// A short directory takes the name of the program or library made from it.
+static void nameShortDirectories(MutableArrayRef<LinkStep> Steps,
+                                 MutableArrayRef<Unit> Units) {
+  StringMap<std::string> Names;
+  for (const LinkStep &Step : Steps) {
+    if (Step.What == LinkStep::Device || Step.Inputs.empty())
+      continue;
+    StringRef Short = shortDirectoryOf(Step.Inputs.front()),
+              Made = sys::path::filename(Step.Output);
+    if (Made.contains('.'))
+      Made.consume_front("lib");
+    if (!Short.empty())
+      Names.try_emplace(Short, Step.Name == Short ? Made.split('.').first
+                                                  : StringRef(Step.Name));
+  }
+  auto Rename = [&](std::string &Name) {
+    if (Names.contains(Name))
+      Name = Names[Name];
+  };
+  for (LinkStep &Step : Steps)
+    Rename(Step.Name);
+  for (Unit &U : Units)
+    Rename(U.Library);
+}
+
 void ProjectLoader::addLinks(StringRef BuildDirectory) {
   std::set<std::string> Configurations;
   for (const Unit &U : Result.Units)
     if (!U.Configuration.empty())
       Configurations.insert(U.Configuration);
   if (Expected<std::vector<LinkStep>> Steps = readLinkSteps(
-          BuildDirectory, to_vector(Configurations), Result.BuildFiles))
+          BuildDirectory, to_vector(Configurations), Result.BuildFiles)) {
+    nameShortDirectories(*Steps, Result.Units);
     addDeviceLinks(Result, Excluded, *Steps);
-  else
+  } else {
     Result.Build.Gaps.push_back(
         {Gap::UnknownLinks,
          {},
          "the build's links could not be read: " + toString(Steps.takeError()),
          "unreadable"});
+  }
 }
 
 Error ProjectLoader::loadDatabase(const std::string &Path) {

@@ -17,7 +17,14 @@ using namespace llvm;
 
 namespace cmem {
 
+StringRef shortDirectoryOf(StringRef Path) {
+  StringRef Below = Path.rsplit("/.o/").second.split('/').first;
+  return all_of(Below, isHexDigit) ? Below : "";
+}
+
 StringRef cmakeTargetOf(StringRef Path) {
+  if (StringRef Short = shortDirectoryOf(Path); !Short.empty())
+    return Short;
   StringRef Below = Path.rsplit("CMakeFiles/").second.split('/').first;
   return Below.consume_back(".dir") ? Below : "";
 }
@@ -182,11 +189,13 @@ readLinkSteps(StringRef BuildDirectory, ArrayRef<std::string> Configurations,
       return Contents.takeError();
     Read.push_back(File);
     StringRef Text = (*Contents)->getBuffer();
+    // A script runs two directories above its own.
     auto Found =
-        IsNinja ? parseNinja(Text, BuildDirectory, Files)
-                : parseLinkScript(Text,
-                                  StringRef(File).rsplit("/CMakeFiles/").first,
-                                  cmakeTargetOf(File));
+        IsNinja
+            ? parseNinja(Text, BuildDirectory, Files)
+            : parseLinkScript(
+                  Text, canonicalPath("../..", sys::path::parent_path(File)),
+                  cmakeTargetOf(File));
     if (!Found)
       return makeError(displayPath(File) + ": " + toString(Found.takeError()));
     append_range(Steps, *Found);

@@ -7,6 +7,7 @@
 #include "OptionsFiles.h"
 #include "ProjectLoader.h"
 #include "cmem/Build/LinkSteps.h"
+#include "cmem/Build/Macros.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Serialize.h"
@@ -22,8 +23,7 @@ namespace cmem {
 constexpr StringRef DatabaseName = "compile_commands.json";
 
 Compilation Unit::describe() const {
-  return {File, cmakeTargetOf(Command.Output).str(), Configuration,
-          Command.Mode};
+  return {File, Library, Configuration, Command.Mode};
 }
 
 Error refuseLanguage(StringRef File, StringRef Language) {
@@ -65,6 +65,7 @@ Unit ProjectLoader::readUnit(const CompileCommand &Entry) {
     U.Problem = toString(std::move(Failure));
   if (U.Command.Output.empty())
     U.Command.Output = Entry.Output;
+  U.Library = cmakeTargetOf(U.Command.Output);
   for (StringRef Flag : U.Command.Parser) {
     if (Flag.consume_front("-DCMAKE_INTDIR="))
       U.Configuration = Flag.trim("\\\"");
@@ -100,6 +101,13 @@ Error ProjectLoader::addUnit(Unit U, StringRef Program) {
       return Failure;
   U.Kit = Kit->second;
   U.Command.Targets = U.Kit.resolveTargets(U.Command);
+  // A launcher hands nvcc the compiler that the database names.
+  if (StringRef Name = sys::path::filename(Program);
+      U.Command.HostCompiler.empty() && !Name.contains("clang") &&
+      (Name.contains("g++") || Name == "c++"))
+    U.Command.HostCompiler = Program;
+  if (U.Command.Mode.Rules == Compiler::Nvcc)
+    addPredefinedMacros(U.Command, U.Kit, U.Directory);
   if (U.Command.TargetSet == "native")
     addGap(Result.Build.Gaps,
            gapAt(Gap::AssumedTarget, {}, "-arch=native was taken as sm_90"));
@@ -241,6 +249,43 @@ Expected<Project> ProjectLoader::load() {
   }
   finish();
   return std::move(Result);
+}
+
+void keepOnly(Project &P, std::vector<bool> Named, bool LinksAreNamed) {
+  BuildDescription &Build = P.Build;
+  std::vector<bool> Kept = Named, IsLinked(Named.size());
+  for (const DeviceLink &Link : Build.Links) {
+    bool IsWanted = any_of(Link.Units, [&](unsigned U) { return Named[U]; });
+    for (unsigned Member : Link.Units) {
+      IsLinked[Member] = !LinksAreNamed;
+      Kept[Member] = Kept[Member] || IsWanted;
+    }
+  }
+  auto Loose = filter_to_vector(seq<unsigned>(Named.size()), [&](unsigned U) {
+    return P.Units[U].Command.Mode.Relocatable && !IsLinked[U];
+  });
+  if (any_of(Loose, [&](unsigned U) { return Named[U]; }))
+    for (unsigned U : Loose)
+      Kept[U] = true;
+
+  std::vector<unsigned> NewIndex;
+  for (Unit &U : std::exchange(P.Units, {})) {
+    NewIndex.push_back(P.Units.size());
+    if (Kept[NewIndex.size() - 1]) {
+      P.Units.push_back(std::move(U));
+      continue;
+    }
+    Build.Around.LeftOut.push_back(U.File);
+    addGap(Build.Gaps, {Gap::Excluded,
+                        {U.File},
+                        displayPath(U.File) + " is left out by --only"});
+  }
+  erase_if(Build.Links, [&](const DeviceLink &Link) {
+    return any_of(Link.Units, [&](unsigned U) { return !Kept[U]; });
+  });
+  for (DeviceLink &Link : Build.Links)
+    for (unsigned &Member : Link.Units)
+      Member = NewIndex[Member];
 }
 
 Expected<Project> loadProject(const ProjectRequest &Request) {

@@ -122,15 +122,21 @@ std::string projectRootOf(StringRef Directory) {
 
 std::optional<std::string> inferIncludeDirectory(ArrayRef<std::string> Files,
                                                  StringRef Spelling,
-                                                 StringRef Includer) {
+                                                 StringRef Includer,
+                                                 StringRef UnitFile) {
   std::string Ending = ("/" + Spelling).str();
   std::optional<StringRef> Best;
-  // Most directories in common with the includer, then fewest of its own.
+  // Beside the unit, or else with most directories in common with the includer
+  // and with the unit, and then fewest of its own.
   auto Closeness = [&](StringRef Directory) {
     std::string Path = (Directory + "/").str();
-    StringRef Common =
-        Includer.take_front(mismatch(Includer, Path).first - Includer.begin());
-    return std::pair(Common.count('/'), -int64_t(Directory.count('/')));
+    auto Common = [&](StringRef File) {
+      return File.take_front(mismatch(File, Path).first - File.begin())
+          .count('/');
+    };
+    return std::tuple(Directory == sys::path::parent_path(UnitFile),
+                      Common(Includer), Common(UnitFile),
+                      -int64_t(Directory.count('/')));
   };
   for (StringRef File : Files)
     if (File.consume_back(Ending) &&

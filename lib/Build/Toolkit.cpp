@@ -26,12 +26,19 @@ std::vector<Target> Toolkit::resolveTargets(const Flags &Command) const {
       Targets.push_back({Arch});
   };
   unsigned Oldest = Major >= 13 ? 75 : 52;
-  unsigned Newest = Major >= 13 || (Major == 12 && Minor >= 8) ? 121 : 90;
+  std::vector<unsigned> All = {75, 80, 86, 87, 89, 90};
+  if (Major < 13)
+    append_values(All, 50U, 52U, 53U, 60U, 61U, 62U, 70U, 72U);
+  if (isAtLeast(12, 8))
+    append_values(All, 100U, Major < 13 ? 101U : 110U, 120U);
+  if (isAtLeast(12, 9))
+    append_values(All, 103U, 121U);
+  if (Major >= 13)
+    All.push_back(88);
   if (StringRef(Command.TargetSet).starts_with("all"))
-    for (unsigned Arch :
-         {52, 60, 61, 70, 75, 80, 86, 87, 89, 90, 100, 120, 121})
-      if (Arch >= Oldest && Arch <= Newest &&
-          (Command.TargetSet == "all" || Arch % 10 == 0 || Arch == Oldest))
+    for (unsigned Arch : All)
+      if (Command.TargetSet == "all" || Arch % 10 == 0 ||
+          (Major >= 13 && Arch == Oldest))
         Add(Arch);
   // There may be no GPU here, and results must not depend on one.
   if (Command.TargetSet == "native")

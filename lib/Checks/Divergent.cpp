@@ -14,9 +14,23 @@ static bool isCertain(const Read &R) {
   return R.Result == Verdict::Divergent && !R.IsStaging;
 }
 
-static std::string describe(const Read &R, const Variable *V, StringRef Name) {
+/// The outermost, since a container of the framework's has members too.
+static const MemberRead *memberOf(const Read &R, const Codebase &Code) {
+  const MemberRead *Found = nullptr;
+  const Note Itself{R.Where, ""};
+  for (const Note &Step : llvm::concat<const Note>(ArrayRef(Itself), R.Notes))
+    for (const MemberRead &Each : Code.pass(R.KernelIn).Members)
+      if (Each.Symbol == R.Symbol && Each.Use.contains(Step.Where) &&
+          (!Found || Step.Where.File != Found->Use.Begin.File))
+        Found = &Each;
+  return Found;
+}
+
+static std::string describe(const Read &R, const Variable *V, StringRef Name,
+                            const MemberRead *Member) {
   std::string What =
       R.IsParameter ? "kernel parameter " + quote(Name)
+      : Member      ? "the functor's member " + quote(Member->Use.Name)
       : !V          ? "constant memory"
            : (V->Form.Dimensions ? "constant array " : "constant variable ") +
                  quote(Name);
@@ -97,15 +111,17 @@ static void checkReads(CheckContext &Context, bool Parameters) {
       Kernels.insert(quote(Code.kernelName(*R)));
     }
     std::string Name = Code.variableName(Worst);
+    const MemberRead *Member = memberOf(Worst, Code);
     Finding &F =
         Context.report(isCertain(Worst) ? Severity::Warning : Severity::Remark,
                        std::get<0>(Key), Units.getArrayRef(), S.Var,
-                       describe(Worst, S.Var, Name));
+                       describe(Worst, S.Var, Name, Member));
     F.Subject = Name;
     F.Function = Worst.Function;
     F.Read = {Worst.Ways,       Worst.IsExact,         Worst.DependsOnData,
               Worst.IsStaging,  Worst.BlockShapeCures, Worst.Lanes,
               isCertain(Worst), Worst.IsAmbiguous};
+    F.Read->Member = Member;
     F.Notes = Worst.Notes;
     llvm::copy_if(
         S.Reads, std::back_inserter(ReadsOf.emplace_back()),

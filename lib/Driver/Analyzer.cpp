@@ -5,19 +5,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analyzer.h"
+#include "Preludes.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Frontend/Session.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Serialize.h"
 #include "llvm/ADT/StringSet.h"
-#include <map>
 
 using namespace llvm;
 
 namespace cmem {
-
-/// Precompiling the toolkit's headers costs more than reading them once.
-constexpr unsigned MinUnitsPerPrelude = 3;
 
 unsigned Analyzer::run(const Stage &S) {
   // An entry is a manifest, a null character and the value.
@@ -52,7 +49,8 @@ unsigned Analyzer::run(const Stage &S) {
       Missing.size(), Limits,
       [&](size_t Next) {
         std::string Value = S.Work(Missing[Next], Own ? *Own : Own.emplace());
-        std::string Entry = Own->takeManifest().Text + '\0' + Value;
+        std::string Entry =
+            Store.share(Own->takeManifest().Text) + '\0' + Value;
         Store.put(S.Keys[Missing[Next]], Entry);
         return Entry;
       },
@@ -133,9 +131,9 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
   S.Recall = [&](size_t Task, Answer Cached) {
     S.Done(Task, Cached);
     return all_of(All[Task].Scan.Searches, [&](const HeaderSearch &Search) {
-      return Search.Directory == inferIncludeDirectory(P.InferenceFiles,
-                                                       Search.Spelling,
-                                                       Search.Includer);
+      return Search.Directory ==
+             inferIncludeDirectory(P.InferenceFiles, Search.Spelling,
+                                   Search.Includer, P.Units[Task].File);
     });
   };
   Scanned += run(S);
@@ -165,36 +163,6 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
   return Records;
 }
 
-void Analyzer::precompile(const Project &P,
-                          ArrayRef<const UnitRecord *> Records) {
-  std::map<std::string, unsigned> Uses;
-  std::vector<std::tuple<const Unit *, const Target *, std::string>> Wanted;
-  for (const UnitRecord *Record : Records) {
-    auto Count = [&, &U = P.Units[Record->Index]](const Target *For) {
-      std::string Key = Session::preludeKey(U, For);
-      if (++Uses[Key] == std::max(MinUnitsPerPrelude, Limits.Jobs + 1) &&
-          !Preludes.contains(Key))
-        Wanted.emplace_back(&U, For, Key);
-    };
-    for (const DevicePass &Pass : Record->Scan.Outline.Passes)
-      Count(&Pass.Targets.back());
-    if (Record->Scan.HostDiffers)
-      Count(nullptr);
-  }
-  runInWorkers(
-      Wanted.size(), Limits,
-      [&](size_t Task) {
-        const auto &[U, For, Key] = Wanted[Task];
-        return Session().precompile(*U, For);
-      },
-      [&](size_t Task, Expected<std::string> Result) {
-        // Without it, each unit reads the headers and reports their errors.
-        if (auto Bytes = expectedToOptional(std::move(Result));
-            Bytes && !Bytes->empty())
-          Preludes[std::get<2>(Wanted[Task])] = std::move(*Bytes);
-      });
-}
-
 void Analyzer::parse(const Project &P, std::vector<UnitRecord> &Records,
                      ArrayRef<unsigned> Chosen) {
   std::vector<unsigned> Order = Chosen;
@@ -204,17 +172,18 @@ void Analyzer::parse(const Project &P, std::vector<UnitRecord> &Records,
   Stage S{"parsing"};
   for (unsigned Index : Order)
     S.Keys.push_back((Records[Index].Parameters ? "parameters " : "parse ") +
-                     ScanKeys[Index]);
+                     ScanKeys[Index] + (TakesShortcuts ? "" : " in full"));
 
   S.Prepare = [&](ArrayRef<size_t> Tasks) {
-    precompile(P, map_to_vector(Tasks, [&](size_t Task) -> const UnitRecord * {
-                 return &Records[Order[Task]];
-               }));
+    auto Missing = map_to_vector(Tasks, [&](size_t Task) -> const UnitRecord * {
+      return &Records[Order[Task]];
+    });
+    addPreludes(Preludes, P, Missing, TakesShortcuts, Limits);
   };
   S.Work = [&](size_t Task, Session &Own) {
     const UnitRecord &Record = Records[Order[Task]];
     return serialize(Own.parse(P.Units[Record.Index], Record.Scan,
-                               {Record.Parameters, Preludes}));
+                               {Record.Parameters, TakesShortcuts, Preludes}));
   };
   S.Done = [&](size_t Task, Expected<Answer> Result) {
     UnitRecord &Record = Records[Order[Task]];
@@ -236,6 +205,12 @@ Analyzer::readHostFiles(const Project &P, ArrayRef<std::string> Files) {
     Unit &U = Hosts.Units.emplace_back(Each);
     U.Kit = P.Units.front().Kit;
     U.Command.Targets = {P.Units.front().Command.Targets.back()};
+    // Its compiler is taken to be the one that nvcc uses.
+    for (const std::string &Flag : P.Units.front().Command.Parser)
+      if (StringRef(Flag).starts_with("-D__cmem_") &&
+          (StringRef(Flag).contains("GNU") ||
+           StringRef(Flag).contains("clang")))
+        U.Command.Parser.push_back(Flag);
     U.Command.Mode = {};
     U.Command.Mode.Relocatable = U.Command.Mode.HostOnly = true;
     // C is read as C++.

@@ -18,13 +18,12 @@
 #include "cmem/Build/Project.h"
 #include "cmem/Driver/Evaluate.h"
 #include "cmem/Driver/Run.h"
+#include "cmem/Frontend/Session.h"
 #include "cmem/Model/Record.h"
 #include "cmem/Store/Cache.h"
 #include "cmem/Support/Workers.h"
 
 namespace cmem {
-
-class Session;
 
 /// Does the slow work in worker processes, and keeps the results in the cache.
 class Analyzer {
@@ -45,6 +44,8 @@ public:
   Evaluation::Results analyzeReads(Evaluation::Programs All);
   void pruneCache(uint64_t MaxBytes) const;
 
+  /// See ParseOptions.
+  bool TakesShortcuts = true;
   /// For --verbose: how many results were computed, not found.
   unsigned Scanned = 0, Parsed = 0;
   /// If set, gets the text of the Manifest of each unit of the last scan.
@@ -67,13 +68,12 @@ private:
   };
   /// Returns the number of tasks that had to be run.
   unsigned run(const Stage &S);
-  void precompile(const Project &P, ArrayRef<const UnitRecord *> Records);
 
   Cache Store;
   WorkerLimits Limits;
   ProgressFunction Progress;
   bool HasWritten = false;
-  llvm::StringMap<std::string> Preludes;
+  std::vector<Prelude> Preludes;
   /// The start of the key of each unit's parse.
   std::vector<std::string> ScanKeys;
 };

@@ -12,6 +12,7 @@
 #include "cmem/Support/Writing.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include <map>
 
 using namespace llvm;
 
@@ -50,10 +51,24 @@ Error checkOutputs(const Invocation &Request, ArrayRef<std::string> Inputs) {
 
 static void reportGaps(const Report &R, RunResult &Into) {
   bool AnyUnit = false, AnyOther = false;
-  for (const ReportedGap *G : leadingGaps(R)) {
-    if (G->Fails || G->Unit)
+  std::vector<const ReportedGap *> Leading = leadingGaps(R);
+  // A header that many units lack is one problem.
+  std::map<std::pair<StringRef, bool>, std::vector<std::string>> Lacking;
+  for (const ReportedGap *G : Leading)
+    if (G->Unit && StringRef(G->Subject).ends_with("file not found"))
+      Lacking[{G->Subject, G->Fails}].push_back(
+          displayPath(R.Code.Units[*G->Unit].File));
+  for (const ReportedGap *G : Leading) {
+    Message::Kind Level = G->Fails ? Message::Failure : Message::Warning;
+    auto Alike = Lacking.find({G->Subject, G->Fails});
+    if (Alike == Lacking.end() || Alike->second.size() == 1) {
+      if (G->Fails || G->Unit)
+        Into.Messages.push_back({Level, describeGap(*G, R)});
+    } else if (auto Files = std::exchange(Alike->second, {}); !Files.empty()) {
       Into.Messages.push_back(
-          {G->Fails ? Message::Failure : Message::Warning, describeGap(*G, R)});
+          {Level, counted(Files.size(), "unit") + " (" + listed(Files) +
+                      ") were not analysed: " + G->Message});
+    }
     (G->Unit ? AnyUnit : AnyOther) |= G->Fails;
   }
   if (!AnyUnit && !AnyOther)

@@ -37,13 +37,16 @@ public:
   Pipeline(const Invocation &Request, Settings &Configured, Cache Store,
            RunResult &Result)
       : Request(Request), Configured(Configured), Result(Result),
-        Work(std::move(Store), Request.Limits, Request.Progress) {}
+        Work(std::move(Store), Request.Limits, Request.Progress) {
+    Work.TakesShortcuts = !Request.ParsesAll;
+  }
 
   Error run();
 
 private:
   Error loadBuild(ProjectRequest Input);
   Error scan();
+  Error leaveOutOthers();
   Error merge();
   Error configureUnits();
   Error checkMergedUnit(const UnitRecord &Record, const FileSettings &Own);
@@ -94,11 +97,43 @@ Error Pipeline::loadBuild(ProjectRequest Input) {
   return Error::success();
 }
 
+Error Pipeline::leaveOutOthers() {
+  Expected<const FileSettings &> General =
+      Configured.forFile(anchorOf(Request));
+  if (!General)
+    return General.takeError();
+  std::vector<bool> Named(Build.Units.size());
+  std::vector<UnitRecord> All;
+  for (const std::string &Path : Build.Focus) {
+    bool IsUnit = false;
+    for (auto [Index, U] : enumerate(Build.Units))
+      if (isWithin(U.File, Path))
+        Named[Index] = IsUnit = true;
+    // Only the preprocessor knows who includes a header.
+    if (!IsUnit && All.empty()) {
+      Project Copy = Build;
+      All = Work.scan(Copy);
+    }
+    for (const UnitRecord &Record :
+         IsUnit ? ArrayRef<UnitRecord>() : ArrayRef(All))
+      if (any_of(Record.Scan.Outline.Sources,
+                 [&](const SourceFile &S) { return isWithin(S.Path, Path); }))
+        Named[Record.Index] = true;
+  }
+  if (is_contained(Named, true))
+    keepOnly(Build, Named,
+             !Request.Links.empty() || !General->Options.Links.empty());
+  return Error::success();
+}
+
 Error Pipeline::scan() {
   if (Error Failure = loadBuild(Request.Input))
     return Failure;
   if (!Request.WriteSummary.empty())
     Work.Manifests = &Manifests;
+  if (Request.Only)
+    if (Error Failure = leaveOutOthers())
+      return Failure;
   Records = Work.scan(Build);
   return Error::success();
 }

@@ -98,6 +98,20 @@ static void adviseOnShape(Finding &Lead, ArrayRef<Finding *> All,
                                       " can stay where it is"});
 }
 
+/// The buffer is the framework's, so only the members can move.
+static void adviseOnFunctor(Finding &Lead, ArrayRef<Finding *> All) {
+  std::set<Location> Told;
+  for (const Finding *F : All)
+    if (const MemberRead *Member = F->Read->Member;
+        Member && Told.insert(Member->Declared).second)
+      Lead.Advice.push_back(
+          {Member->Declared,
+           "the functor is copied into the constant " + quote(F->Subject) +
+               "; keep the elements of " + quote(Member->Use.Name) +
+               " in global memory, and give the functor a 'const T "
+               "*__restrict__' or a view of them"});
+}
+
 void Advisor::explain(Finding &Lead, ArrayRef<Finding *> All, const Move &M) {
   const Variable &V = *Lead.Var;
   auto Say = [&](const Location &Where, const Twine &Message) {
@@ -165,11 +179,16 @@ void Advisor::advise(std::vector<Finding> &Findings) {
       M.Refusal = "it would slow the reads at fixed offsets";
     if (Lead.Level == Severity::Remark)
       M.Refusal = "a remark has no fix";
+    if (llvm::any_of(All, [](const Finding *F) { return F->Read->Member; }))
+      M.Refusal = "it is a framework's buffer";
   }
   planEdits(Moves, Variables);
 
   for (auto [All, M] : llvm::zip(Tables, Moves)) {
     Finding &Lead = *All.front();
+    adviseOnFunctor(Lead, All);
+    if (!Lead.Advice.empty())
+      continue;
     if (Lead.Var) {
       explain(Lead, All, M);
       continue;

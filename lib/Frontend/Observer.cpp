@@ -74,6 +74,7 @@ Observer::Observer(Preprocessor &PP, std::optional<Compiler> Rules)
   if (Self->Original && Self->Original->Mode.Rules == Compiler::Nvcc)
     defineNvccMacros(PP, Self->Original->Major, Self->Original->Minor);
 
+  adoptInferredDirectories(PP);
   Self->Skipped.watch(PP);
   Self->Watch.attach(PP, [Own = Self, &PP](const Token &T) {
     if (T.isAnnotation() || T.is(tok::eof) ||

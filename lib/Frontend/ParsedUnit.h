@@ -37,6 +37,9 @@ struct ParsedUnit {
   /// Whether \p D is a strong function that other units can call on the device.
   bool isExported(const clang::ValueDecl *D) const;
 
+  /// To be called before the lack of \p D's body decides anything.
+  void need(const clang::ValueDecl *D);
+
   clang::ASTContext &AST;
   const SourceWatch &Watch;
   BuildMode Mode;
@@ -53,6 +56,11 @@ struct ParsedUnit {
   DeclSet Kernels;
   /// What the host can run.
   DeclSet HostCode;
+  /// The code in which values are followed: the user's, and as much of a
+  /// library's as the host can run.
+  DeclSet Followed;
+  /// See SideContents::Lacking.
+  llvm::SetVector<const clang::FunctionDecl *> Lacking;
 
 private:
   std::vector<clang::SourceLocation> findLibraryQualifiers() const;
@@ -105,6 +113,14 @@ struct EntryPoints {
 
 /// The kernels and exported functions that reach a constant, or may help to.
 EntryPoints findEntryPoints(ParsedUnit &Unit, bool Parameters);
+
+/// A gap for each kernel template of the unit's own file that may reach a
+/// constant, and that nothing instantiates.
+std::vector<Gap> findUninstantiatedKernels(ParsedUnit &Unit);
+
+/// The user's subscripts of members, where one of \p Roots takes a constant for
+/// an object of the user's.
+std::vector<MemberRead> findMemberReads(ParsedUnit &Unit, const DeclSet &Roots);
 
 /// Sets the IR that feeds the reads of \p Roots, and their workloads. Adds a
 /// gap if there can be none.

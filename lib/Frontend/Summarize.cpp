@@ -67,6 +67,17 @@ ParsedUnit::ParsedUnit(ASTContext &AST, const SourceWatch &Watch,
       Kernels.insert(U.Target);
     return U.IsEvaluated && isOnHost(U.Target);
   });
+  Followed = Graph.definitions();
+  for (const ValueDecl *D : HostCode)
+    if (isa<FunctionDecl>(D) && !Followed.contains(D) && !isStandard(D) &&
+        Graph[D].D && originOf(D->getLocation()) == Origin::Library)
+      Followed.insert(D);
+}
+
+void ParsedUnit::need(const ValueDecl *D) {
+  if (const auto *F = dyn_cast_or_null<FunctionDecl>(D);
+      F && Watch.IsPutOff && Watch.IsPutOff(F))
+    Lacking.insert(F);
 }
 
 Origin ParsedUnit::originOf(SourceLocation Loc) const {
@@ -182,6 +193,25 @@ std::vector<DeviceAccess> accessesOf(ParsedUnit &Unit, const ValueDecl *D) {
   return Accesses;
 }
 
+/// Several steps look into a function that is handed a constant.
+static void needReceivers(ParsedUnit &Unit) {
+  SmallVector<const ValueDecl *> Receivers;
+  for (const ValueDecl *D : Unit.Graph.definitions()) {
+    for (const Use &U : Unit.Graph[D].Uses) {
+      if (!Unit.isConstant(U.Target))
+        continue;
+      const Stmt *User = accessPathOf(U.Mention, {}, Unit.Graph, Unit.AST).User;
+      if (const auto *Member = dyn_cast_or_null<MemberExpr>(User))
+        Receivers.push_back(namedBy(Member));
+      else if (const auto *Call = dyn_cast_or_null<CallExpr>(User);
+               Call && Call->getDirectCallee())
+        Receivers.push_back(Call->getDirectCallee());
+    }
+  }
+  for (const ValueDecl *D : Receivers)
+    Unit.need(D);
+}
+
 SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
                        const BuildMode &Mode, bool Parameters) {
   ParsedUnit Unit(AST, Watch, Mode);
@@ -191,7 +221,12 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
     Side.Constants.push_back(D->getNameAsString());
   findLaunches(Unit, Side.Host);
   findHostUses(Unit, Side.Host);
-  if (!AST.getLangOpts().CUDAIsDevice)
+  needReceivers(Unit);
+  bool IsDevice = AST.getLangOpts().CUDAIsDevice;
+  EntryPoints Found =
+      IsDevice ? findEntryPoints(Unit, Parameters) : EntryPoints();
+  Side.Lacking.assign(Unit.Lacking.begin(), Unit.Lacking.end());
+  if (!IsDevice || !Side.Lacking.empty())
     return Side;
 
   DevicePass &Pass = Side.Device.emplace();
@@ -200,7 +235,8 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
   for (const Variable &V : Pass.Variables)
     for (const Declaration &D : V.Declarations)
       llvm::append_range(Side.Constants, D.Macros);
-  EntryPoints Found = findEntryPoints(Unit, Parameters);
+  llvm::append_range(Side.Gaps, findUninstantiatedKernels(Unit));
+  Pass.Members = findMemberReads(Unit, Found.Sliced);
   Pass.Entries = std::move(Found.Points);
   Side.Wanted = std::move(Found.Wanted);
   if (!Found.Sliced.empty())

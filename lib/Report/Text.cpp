@@ -196,10 +196,14 @@ void writeText(const Report &R, raw_ostream &Out) {
   for (const std::string &Line : caveats(R, R.Verbosity == Detail::Verbose))
     Out << Line << "\n";
   // The reasons go to standard error, whatever the format.
-  for (const ReportedGap *G : leadingGaps(R))
-    if (G->Unit)
-      Out << "Not fully analysed: " << displayPath(R.Code.Units[*G->Unit].File)
-          << " (" << enumName(R.Code.Units[*G->Unit].status()) << ")\n";
+  std::vector<const ReportedGap *> Faults = leadingGaps(R);
+  llvm::erase_if(Faults, [](const ReportedGap *G) { return !G->Unit; });
+  for (const ReportedGap *G : shortened(Faults, R))
+    Out << "Not fully analysed: " << displayPath(R.Code.Units[*G->Unit].File)
+        << " (" << enumName(R.Code.Units[*G->Unit].status()) << ")\n";
+  if (size_t Rest = Faults.size() - shortened(Faults, R).size())
+    Out << "Not fully analysed: " << grouped(Rest)
+        << " more, which --verbose lists\n";
   Out << verdictLine(R) << ".\n";
 }
 

@@ -11,11 +11,15 @@
 #include "cmem/Support/Writing.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CachePruning.h"
+#include "llvm/Support/Compression.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
 namespace cmem {
+
+/// As a line of a Manifest, it is one of the machine's.
+constexpr StringRef SharedMark = "m@";
 
 Expected<Cache> Cache::open(StringRef Directory) {
   Cache Result;
@@ -45,17 +49,42 @@ std::optional<std::string> Cache::get(StringRef Key) const {
   auto Entry = MemoryBuffer::getFile(pathOf(Key));
   if (!Entry)
     return std::nullopt;
-  auto [Checksum, Value] = (*Entry)->getBuffer().split('\n');
-  if (Checksum != digest(Value) + digest(Key))
+  auto [Checksum, Body] = (*Entry)->getBuffer().split('\n');
+  auto [Size, Packed] = Body.split('\n');
+  SmallVector<uint8_t, 0> Value;
+  if (size_t Bytes = 0;
+      Checksum != digest(Body) + digest(Key) || Size.getAsInteger(10, Bytes) ||
+      errorToBool(compression::zlib::decompress(arrayRefFromStringRef(Packed),
+                                                Value, Bytes)))
     return std::nullopt;
-  return Value.str();
+  return toStringRef(Value).str();
 }
 
 void Cache::put(StringRef Key, StringRef Value) const {
+  if (Directory.empty())
+    return;
+  SmallVector<uint8_t, 0> Packed;
+  compression::zlib::compress(arrayRefFromStringRef(Value), Packed,
+                              compression::zlib::BestSpeedCompression);
+  std::string Body = utostr(Value.size()) + "\n" + toStringRef(Packed).str();
   // A full disk costs time, not the result.
-  if (!Directory.empty())
-    consumeError(writeScratchFile(pathOf(Key), digest(Value) + digest(Key) +
-                                                   "\n" + Value.str()));
+  consumeError(
+      writeScratchFile(pathOf(Key), digest(Body) + digest(Key) + "\n" + Body));
+}
+
+/// Units that include the same system headers share these lines.
+std::string Cache::share(StringRef Lines) const {
+  std::string Own, Machines;
+  Manifest::all(Lines, [&](StringRef Line) {
+    (Manifest::Line(Line).IsMachines ? Machines : Own) += Line.str() + "\n";
+    return true;
+  });
+  if (Machines.empty())
+    return Own;
+  std::string Key = SharedMark.str() + digest(Machines);
+  if (!get(Key))
+    put(Key, Machines);
+  return Own + Key + "\n";
 }
 
 void Cache::prune(uint64_t MaxBytes) const {
@@ -79,10 +108,14 @@ static bool holds(const Manifest::Line &Line) {
 
 bool Cache::isCurrent(StringRef Lines) {
   return Manifest::all(Lines, [&](StringRef Line) {
-    auto [Verdict, IsNew] = Checked.try_emplace(Line);
-    if (IsNew)
-      Verdict->second = holds(Manifest::Line(Line));
-    return Verdict->second;
+    if (auto Found = Checked.find(Line); Found != Checked.end())
+      return Found->second;
+    bool Holds = false;
+    if (!Line.starts_with(SharedMark))
+      Holds = holds(Manifest::Line(Line));
+    else if (std::optional<std::string> Shared = get(Line))
+      Holds = isCurrent(*Shared);
+    return Checked[Line] = Holds;
   });
 }
 

@@ -15,6 +15,7 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/WithColor.h"
+#include <chrono>
 #include <csignal>
 
 using namespace cmem;
@@ -133,11 +134,18 @@ static Option<cl::opt<unsigned>>
     CacheSize("cache-size", Speed, "megabytes",
               "The most that it keeps (default: 512)", cl::init(512));
 static Switch NoCache("no-cache", Speed, "", "Neither read nor write it");
+static Switch Only("only", Speed, "",
+                   "With -p, analyse just the paths and their device links");
 static Switch ParseAll("parse-all", Speed, "",
-                       "Parse even the units that cannot matter");
+                       "Parse even the units and bodies that cannot matter");
 static Option<cl::opt<unsigned>>
     Timeout("timeout", Speed, "seconds",
             "Give up on a unit after this long (default: 600)", cl::init(600));
+
+static Option<cl::opt<unsigned>> ProgressInterval(
+    "progress-interval", Speed, "seconds",
+    "The least time between lines of progress in a log (default: 15)",
+    cl::init(15));
 
 constexpr StringRef Overview =
     R"(checks CUDA constant memory: does it fit, and is it slow?
@@ -190,6 +198,16 @@ static void showProgress(StringRef Stage, size_t Done, size_t Total) {
     llvm::errs() << Stage << " " << Done << "/" << Total;
 }
 
+/// A log keeps every line, and a CI service kills a job that is long silent.
+static void logProgress(StringRef Stage, size_t Done, size_t Total) {
+  using Clock = std::chrono::steady_clock;
+  static Clock::time_point Last = Clock::now();
+  if (Clock::now() - Last < std::chrono::seconds(ProgressInterval))
+    return;
+  Last = Clock::now();
+  llvm::errs() << "cmem-tidy: " << Stage << " " << Done << "/" << Total << "\n";
+}
+
 static Expected<Invocation>
 readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
   Invocation Request;
@@ -218,6 +236,7 @@ readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
     Request.CacheDirectory = CacheDirectory;
   Request.CacheBytes = std::max<uint64_t>(uint64_t(CacheSize) << 20, 1);
   Request.ParsesAll = ParseAll;
+  Request.Only = Only;
   Request.Merges = Merge;
   if (auto [Index, Count] = StringRef(Shard).split('/');
       !Shard.empty() && (Index.getAsInteger(10, Request.Shard) ||
@@ -235,8 +254,10 @@ readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
   Request.ColorsFiles = UseColor;
   Request.ColorsOutput = UseColor.given().value_or(
       llvm::outs().has_colors() && !llvm::sys::Process::GetEnv("NO_COLOR"));
-  if (!Quiet && llvm::sys::Process::StandardErrIsDisplayed())
-    Request.Progress = showProgress;
+  if (!Quiet)
+    Request.Progress = llvm::sys::Process::StandardErrIsDisplayed()
+                           ? showProgress
+                           : logProgress;
   Request.Fixes = Fix;
   Request.ExportFixes = ExportFixes;
   if (Error Failure =

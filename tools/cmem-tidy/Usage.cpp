@@ -49,6 +49,12 @@ Error checkCombination(const Invocation &Request) {
       return makeError(quote(Flag) +
                        " is an option of cmem-tidy, and must come before '--'");
   }
+  if (Request.Only && (Request.Input.Paths.empty() || Request.Merges))
+    return makeError("--only needs the paths to analyse");
+  if (Request.Only &&
+      (!Request.WriteBaseline.empty() || !Request.WriteSummary.empty()))
+    return makeError("--only cannot write a baseline or a summary, which stand "
+                     "for the whole project");
   if (Request.MaxGrowth && Request.Baseline.empty())
     return makeError("--max-growth needs --baseline");
   if (!Request.Baseline.empty() && !Request.WriteBaseline.empty())

@@ -13,6 +13,23 @@
 
 namespace cmem {
 
+/// Predefined macros whose values were guessed.
+struct MacroDoubt {
+  /// What is not known, to follow "depends on".
+  std::string Unknown;
+  /// Code that tests the macros has one of these.
+  std::vector<std::string> Words;
+  /// The flags that give the two ends of what is possible.
+  std::vector<std::string> Least, Most;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("unknown", Unknown);
+    Field("words", Words);
+    Field("least", Least);
+    Field("most", Most);
+  }
+};
+
 struct Flags {
   /// What affects parsing, in Clang's spelling, with absolute paths.
   std::vector<std::string> Parser;
@@ -29,7 +46,10 @@ struct Flags {
   /// Whatever the compiler is called, it has flags that only CUDA takes.
   bool ImpliesCuda = false;
   bool IsDeviceLink = false;
-  std::string CudaPath;
+  std::string CudaPath, HostCompiler;
+  /// The flags that were not understood, and could change a result.
+  std::vector<std::string> Dropped;
+  std::vector<MacroDoubt> Doubts;
   std::string Output;
   std::vector<std::string> Inputs;
   /// -L, made absolute, and -l.
@@ -44,6 +64,8 @@ struct Flags {
     Field("parser", Parser);
     Field("targets", Targets);
     Field("mode", Mode);
+    Field("dropped", Dropped);
+    Field("doubts", Doubts);
   }
 };
 

@@ -46,6 +46,9 @@ readLinkSteps(StringRef BuildDirectory, ArrayRef<std::string> Configurations,
 /// NAME in ".../CMakeFiles/NAME.dir/...", or nothing.
 StringRef cmakeTargetOf(StringRef Path);
 
+/// The hash that stands for that target, if CMake was told to keep paths short.
+StringRef shortDirectoryOf(StringRef Path);
+
 } // namespace cmem
 
 #endif // CMEM_BUILD_LINKSTEPS_H

@@ -29,6 +29,8 @@ struct Unit {
   FlagsStamp Stamp;
   /// Nothing but the user's naming it says that the file is CUDA.
   bool IsOfUnknownLanguage = false;
+  /// The CMake target that builds it, if known.
+  std::string Library;
 
   /// All but what needs the preprocessor.
   Compilation describe() const;
@@ -70,6 +72,10 @@ struct ProjectRequest {
 };
 
 Expected<Project> loadProject(const ProjectRequest &Request);
+
+/// Keeps the units that are \p Named, and those that share a link with one or,
+/// with \p LinksAreNamed, may do so. Each of the rest becomes a gap.
+void keepOnly(Project &P, std::vector<bool> Named, bool LinksAreNamed);
 
 /// Adds the links that \p Specification names, "NAME=GLOB,GLOB;NAME=...", in
 /// place of any that hold the same units.

@@ -22,6 +22,9 @@ struct Toolkit {
   std::string version() const {
     return std::to_string(Major) + "." + std::to_string(Minor);
   }
+  bool isAtLeast(unsigned OtherMajor, unsigned OtherMinor) const {
+    return std::pair(Major, Minor) >= std::pair(OtherMajor, OtherMinor);
+  }
   /// The targets that nvcc builds for a command with these flags.
   std::vector<Target> resolveTargets(const Flags &Command) const;
 };

@@ -37,6 +37,8 @@ struct Invocation {
   bool CacheIsNamed = false;
   uint64_t CacheBytes = 0;
   bool ParsesAll = false;
+  /// Leave out the units that Input.Paths have nothing to do with.
+  bool Only = false;
 
   /// Input.Paths are summaries.
   bool Merges = false;

@@ -17,6 +17,10 @@ namespace cmem {
 /// headers, which would use built-ins that only nvcc has.
 void defineNvccMacros(clang::Preprocessor &PP, unsigned Major, unsigned Minor);
 
+/// Inferred directories are searched last, so that they hide no system header.
+/// This makes their headers the user's own all the same.
+void adoptInferredDirectories(clang::Preprocessor &PP);
+
 } // namespace cmem
 
 #endif // CMEM_FRONTEND_NVCCMACROS_H

@@ -13,11 +13,24 @@
 
 namespace cmem {
 
+/// Precompiled headers: those that every unit gets, and then Headers.
+struct Prelude {
+  /// See Session::preludeKey.
+  std::string Key;
+  std::vector<std::string> Headers;
+  std::string Bytes;
+};
+
+/// The largest that a unit with \p Key can use. Null if there is none.
+const Prelude *findPrelude(ArrayRef<Prelude> Preludes, StringRef Key,
+                           ArrayRef<SharedHeader> Shareable);
+
 struct ParseOptions {
   /// Analyse reads of by-value kernel parameters too.
   bool Parameters = false;
-  /// What Session::precompile gave, by Session::preludeKey.
-  const llvm::StringMap<std::string> &Preludes;
+  /// Leave out the work that cannot change the result.
+  bool TakesShortcuts = true;
+  ArrayRef<Prelude> Preludes;
 };
 
 /// Keeps files and command lines between the units of one process.
@@ -35,7 +48,8 @@ public:
   /// stands for the host side.
   static std::string preludeKey(const Unit &U, const Target *For);
   /// Empty if they cannot be shared.
-  std::string precompile(const Unit &U, const Target *For);
+  std::string precompile(const Unit &U, const Target *For,
+                         ArrayRef<std::string> Headers);
 
   /// Changes with the C++ library and the system's include paths.
   std::string toolchainKey(const Unit &U);

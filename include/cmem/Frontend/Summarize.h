@@ -23,6 +23,7 @@
 namespace clang {
 class ASTContext;
 class Diagnostic;
+class FunctionDecl;
 class IdentifierInfo;
 class Preprocessor;
 class Token;
@@ -55,6 +56,8 @@ struct SourceWatch {
   /// The identifiers that were parsed, after macro expansion.
   std::vector<Name> Names;
   std::vector<Problem> Errors;
+  /// If set, whether the parse left out a function's body to save time.
+  std::function<bool(const clang::FunctionDecl *)> IsPutOff;
 };
 
 /// What one parse finds.
@@ -67,6 +70,8 @@ struct SideContents {
   std::vector<std::string> Wanted;
   /// The identifiers of its constants.
   std::vector<std::string> Constants;
+  /// Bodies that were put off and are needed. If any, all else is void.
+  std::vector<const clang::FunctionDecl *> Lacking;
 };
 
 SideContents summarize(clang::ASTContext &AST, const SourceWatch &Watch,

@@ -98,6 +98,21 @@ struct EntryPoint {
   }
 };
 
+/// A subscript of an array in an object that a framework keeps in a constant.
+struct MemberRead {
+  /// The constant.
+  std::string Symbol;
+  /// The member's name, and the range of the subscript.
+  Assignment Use;
+  Location Declared;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("symbol", Symbol);
+    Use.fields(Field);
+    Field("declared", Declared);
+  }
+};
+
 /// The device side, for the targets that cannot differ in it.
 struct DevicePass {
   std::vector<Target> Targets;
@@ -108,6 +123,7 @@ struct DevicePass {
   /// Of the entry points that make a read at run-time addresses, or may help
   /// to.
   std::vector<Workload> Workloads;
+  std::vector<MemberRead> Members;
 
   const Variable *find(StringRef Symbol) const {
     for (const Variable &V : Variables)
@@ -122,6 +138,7 @@ struct DevicePass {
     Field("entries", Entries);
     Field("code", Code);
     Field("workloads", Workloads);
+    Field("members", Members);
   }
 };
 

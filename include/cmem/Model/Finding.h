@@ -14,6 +14,7 @@
 
 namespace cmem {
 
+struct MemberRead;
 struct Variable;
 
 enum class Severity : uint8_t { Remark, Warning, Error };
@@ -62,6 +63,8 @@ struct Divergence {
   /// As TableCost::Cost, for this place alone.
   std::optional<double> Cost;
   TableCost Table;
+  /// If the variable is a framework's buffer: the user's member that is read.
+  const MemberRead *Member = nullptr;
 };
 
 /// A kernel that a finding is about, and the addresses that it reads there.

@@ -37,6 +37,7 @@ struct Gap {
     Language,
     Skipped,
     InString,
+    Uninstantiated,
     HostFile,
 
     AssumedToolkit,
@@ -45,6 +46,7 @@ struct Gap {
     AssumedHeaders,
     AssumedPart,
     AssumedLaunch,
+    AssumedMacro,
 
     UndecidedRead,
     UndecidedSize,
@@ -106,18 +108,39 @@ struct Gap {
 };
 
 inline ArrayRef<StringRef> enumNames(Gap::Kind) {
-  static constexpr StringRef Names[] = {
-      "failed",         "partial",           "link-input",
-      "unknown-links",  "unlisted-file",     "excluded-file",
-      "unread-file",    "other-language",    "skipped-code",
-      "in-string",      "host-file",         "assumed-toolkit",
-      "assumed-flags",  "assumed-target",    "assumed-headers",
-      "assumed-part",   "assumed-launch",    "undecided-read",
-      "undecided-size", "undecided-finding", "unexplained-replays",
-      "skipped-use",    "external-use",      "includer",
-      "distant-use",    "distant-includer",  "redeclared",
-      "lookup",         "qualifier-macro",   "host-side",
-      "other-units"};
+  static constexpr StringRef Names[] = {"failed",
+                                        "partial",
+                                        "link-input",
+                                        "unknown-links",
+                                        "unlisted-file",
+                                        "excluded-file",
+                                        "unread-file",
+                                        "other-language",
+                                        "skipped-code",
+                                        "in-string",
+                                        "uninstantiated-kernel",
+                                        "host-file",
+                                        "assumed-toolkit",
+                                        "assumed-flags",
+                                        "assumed-target",
+                                        "assumed-headers",
+                                        "assumed-part",
+                                        "assumed-launch",
+                                        "assumed-macro",
+                                        "undecided-read",
+                                        "undecided-size",
+                                        "undecided-finding",
+                                        "unexplained-replays",
+                                        "skipped-use",
+                                        "external-use",
+                                        "includer",
+                                        "distant-use",
+                                        "distant-includer",
+                                        "redeclared",
+                                        "lookup",
+                                        "qualifier-macro",
+                                        "host-side",
+                                        "other-units"};
   static_assert(std::size(Names) == Gap::OtherUnits + 1);
   return Names;
 }

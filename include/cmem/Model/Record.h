@@ -35,6 +35,18 @@ struct SkippedLines {
   }
 };
 
+/// A system header that a unit could as well include before all else.
+struct SharedHeader {
+  std::string Name;
+  /// Of the files that it brought in.
+  uint64_t Bytes = 0;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("name", Name);
+    Field("bytes", Bytes);
+  }
+};
+
 /// In ScanResult::Exports: it may define any function.
 inline constexpr StringRef AnyName = "*";
 
@@ -49,6 +61,8 @@ struct ScanResult {
   bool NeedsParse = false;
   /// The host sees other code than the last pass of the outline.
   bool HostDiffers = false;
+  /// Some code may differ between the sides, if only where it cannot matter.
+  bool TestsTarget = false;
   bool HasKernels = false;
   /// It looks variables up by name, through the driver API.
   bool LooksUp = false;
@@ -60,6 +74,7 @@ struct ScanResult {
   std::vector<HeaderSearch> Searches;
   /// The size of all that it includes: a guess at the time to parse it.
   uint64_t Weight = 0;
+  std::vector<SharedHeader> Shareable;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("outline", Outline);
@@ -72,6 +87,8 @@ struct ScanResult {
     Field("inferredFlags", InferredFlags);
     Field("searches", Searches);
     Field("weight", Weight);
+    Field("testsTarget", TestsTarget);
+    Field("shareable", Shareable);
   }
 };
 

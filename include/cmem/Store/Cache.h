@@ -27,7 +27,10 @@ public:
   /// Removes what is old, and the least recently used beyond \p MaxBytes.
   void prune(uint64_t MaxBytes) const;
 
-  /// Whether the files in a Manifest's text are as they were.
+  /// A Manifest's text, with one line in place of all those
+  /// about the machine's own files.
+  std::string share(StringRef Lines) const;
+  /// Whether the files in such a text are as they were.
   bool isCurrent(StringRef Lines);
 
 private:

@@ -40,7 +40,8 @@ public:
     const auto *F = dyn_cast<FunctionDecl>(D);
     F = F ? F : dyn_cast_or_null<FunctionDecl>(D->getDeclContext());
     if (!isa<TemplateDecl>(D))
-      OpensSkippedBody[D->getLocation()] = F && F->hasSkippedBody();
+      OpensSkippedBody[D->getLocation()] =
+          F && (F->hasSkippedBody() || F->isLateTemplateParsed());
     // An explicit instantiation has no node of its own.
     if (const auto *Template = dyn_cast<FunctionTemplateDecl>(D))
       for (const FunctionDecl *Each : Template->specializations())

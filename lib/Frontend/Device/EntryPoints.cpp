@@ -69,7 +69,8 @@ EntryPoints findEntryPoints(ParsedUnit &Unit, bool Parameters) {
                    llvm::any_of(F->parameters(), [](const ParmVarDecl *P) {
                      return holdsArray(P->getType());
                    });
-    for (const ValueDecl *D : Unit.Graph.deviceClosure(Root)) {
+    DeclSet Code = Unit.Graph.deviceClosure(Root);
+    for (const ValueDecl *D : Code) {
       auto [Accesses, IsNew] = Known.try_emplace(D);
       if (IsNew)
         Accesses->second = accessesOf(Unit, D);
@@ -79,6 +80,8 @@ EntryPoints findEntryPoints(ParsedUnit &Unit, bool Parameters) {
       }
       if (Relocatable && isa<FunctionDecl>(D) && !Unit.Graph[D].D &&
           !D->isImplicit() &&
+          !(Unit.Watch.IsPutOff &&
+            Unit.Watch.IsPutOff(cast<FunctionDecl>(D))) &&
           Unit.originOf(D->getLocation()) != Origin::Toolkit &&
           !cast<FunctionDecl>(D)->getBuiltinID()) {
         Entry.Calls.push_back(Unit.symbolOf(D));
@@ -96,8 +99,11 @@ EntryPoints findEntryPoints(ParsedUnit &Unit, bool Parameters) {
     }
     // With no table of its own, a function can still compute another's index.
     Entry.IsSliced = Indexes || !Entry.Calls.empty() || !Entry.IsKernel;
-    if (Entry.IsSliced)
+    if (Entry.IsSliced) {
       Result.Sliced.insert(Root);
+      for (const ValueDecl *D : Code)
+        Unit.need(D);
+    }
     if (Entry.IsSliced && Entry.Link != Linkage::Local)
       Wanted.insert(Entry.Identifier);
     if (Entry.IsSliced || !Entry.Uses.empty())

@@ -42,6 +42,14 @@ bool isOnHost(const Decl *D) {
          (D->hasAttr<CUDAHostAttr>() || !D->hasAttr<CUDADeviceAttr>());
 }
 
+bool isStandard(const Decl *D) {
+  StringRef Outermost;
+  for (const DeclContext *In = D->getDeclContext(); In; In = In->getParent())
+    if (const auto *Space = dyn_cast<NamespaceDecl>(In))
+      Outermost = Space->getName();
+  return Outermost == "std" || Outermost == "__gnu_cxx";
+}
+
 const ValueDecl *namedBy(const Expr *Mention) {
   const auto *Member = dyn_cast<MemberExpr>(Mention);
   return canonical(Member ? Member->getMemberDecl()
@@ -64,7 +72,8 @@ bool UseGraph::holdsQualifier(const Decl *D) const {
 }
 
 void UseGraph::walkFunction(const FunctionDecl *F) {
-  if (!F->doesThisDeclarationHaveABody() || F->isInvalidDecl())
+  if (!F->doesThisDeclarationHaveABody() || F->isInvalidDecl() ||
+      F->isLateTemplateParsed())
     return;
   bool IsUsers = Where.isUsers(F->getLocation()) || holdsQualifier(F);
   if (F->isDependentContext()) {
@@ -171,6 +180,7 @@ void UseGraph::collect(const Stmt *S, const Stmt *Parent, bool IsEvaluated,
     Into.CallsIndirectly |= !Callee || (Method && Method->isVirtual());
   } else if (const auto *Construct = dyn_cast<CXXConstructExpr>(S)) {
     UseImplicitly(Construct->getConstructor());
+    Into.Constructions.push_back(Construct);
   } else if (const auto *Inherited = dyn_cast<CXXInheritedCtorInitExpr>(S)) {
     UseImplicitly(Inherited->getConstructor());
   } else if (const auto *Temporary = dyn_cast<CXXBindTemporaryExpr>(S)) {

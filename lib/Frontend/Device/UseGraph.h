@@ -27,6 +27,9 @@ bool isKernel(const clang::Decl *D);
 bool isOnDevice(const clang::Decl *D);
 bool isOnHost(const clang::Decl *D);
 
+/// Whether \p D is a part of the C++ library.
+bool isStandard(const clang::Decl *D);
+
 struct Use {
   /// A function, or a variable with static storage. Canonical.
   const clang::ValueDecl *Target;
@@ -44,6 +47,7 @@ struct Definition {
   /// Every name of a variable, a field or a function.
   std::vector<const clang::Expr *> Mentions;
   std::vector<const clang::CallExpr *> Calls;
+  std::vector<const clang::CXXConstructExpr *> Constructions;
   std::vector<const clang::GCCAsmStmt *> Assembly;
   std::vector<std::pair<const clang::NamedDecl *, const clang::Expr *>>
       Assignments;

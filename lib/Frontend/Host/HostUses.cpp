@@ -153,6 +153,7 @@ void HostUseFinder::followInto(const AccessPath &F, const ValueDecl *Owner,
   Handle Held = F.Held;
   if (Held.What == Handle::Pointer)
     Held.What = Handle::PointerObject;
+  Unit.need(Owner);
   if (++T.Hops > MaxHops || !Receiver->hasLocalStorage() ||
       !Unit.Graph[Owner].D)
     return add(HostUse::Escape, T);

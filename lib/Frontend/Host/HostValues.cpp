@@ -16,6 +16,8 @@ Candidates HostValues::construct(const CXXConstructExpr *Construct,
   const CXXConstructorDecl *Constructor = Construct->getConstructor();
   if (Constructor->isCopyOrMoveConstructor() && Constructor->isTrivial())
     return evaluate(Construct->getArg(0), In);
+  if (!isStandard(Constructor))
+    Unit.need(Constructor);
   Constructor = cast_or_null<CXXConstructorDecl>(Constructor->getDefinition());
   if (!Constructor || !Constructor->hasTrivialBody())
     return unknown();
@@ -42,23 +44,29 @@ static void collectReturns(const Stmt *S, SmallVector<const Expr *> &Results) {
 Candidates HostValues::evaluateCall(const CallExpr *Call, const Frame &In) {
   const FunctionDecl *Callee = Call->getDirectCallee();
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
-  if (!Callee || !Callee->hasBody() || (Method && Method->isVirtual()))
+  if (!Callee || (Method && Method->isVirtual()))
     return unknown();
+  if (!isStandard(Callee) &&
+      Unit.originOf(Callee->getLocation()) != Origin::Toolkit)
+    Unit.need(Callee);
   StringRef Name = Callee->getIdentifier() ? Callee->getName() : "";
-  bool IsUsers = Unit.Graph.definitions().contains(Callee->getCanonicalDecl());
+  bool IsUsers = Unit.Followed.contains(Callee->getCanonicalDecl());
   if (!IsUsers && (Name == "min" || Name == "max") && Call->getNumArgs() == 2)
     return combine(evaluate(Call->getArg(0), In), evaluate(Call->getArg(1), In),
                    [&](int64_t A, int64_t B) {
                      return Name == "min" ? std::min(A, B) : std::max(A, B);
                    });
   if (!IsUsers)
-    return Call->isCallToStdMove() ? evaluate(Call->getArg(0), In) : unknown();
+    return isStandard(Callee) && (Name == "move" || Name == "forward") &&
+                   Call->getNumArgs() == 1
+               ? evaluate(Call->getArg(0), In)
+               : unknown();
   SmallVector<const Expr *> Returned;
   collectReturns(Callee->getBody(), Returned);
   Candidates Result;
   for (const Expr *E : Returned)
-    add(Result,
-        evaluate(E, {Callee->getCanonicalDecl(), argumentsOf(Call), &In}));
+    add(Result, evaluate(E, {Callee->getCanonicalDecl(), argumentsOf(Call), &In,
+                             objectOf(Call)}));
   return Result.empty() ? unknown() : Result;
 }
 
@@ -103,9 +111,12 @@ Candidates HostValues::compute(const Expr *E, const Frame &In) {
     if (const auto *V = dyn_cast<VarDecl>(D); V && V->hasLocalStorage())
       return variableAt(cast<VarDecl>(cast<DeclRefExpr>(E)->getDecl()), E, In);
     std::optional<int64_t> Offset = offsetOf(D, AST);
-    if (Member && Offset &&
-        !isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts()))
-      return partOf(evaluate(Member->getBase(), In), *Offset, Bytes);
+    if (Member && Offset) {
+      if (!isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts()))
+        return partOf(evaluate(Member->getBase(), In), *Offset, Bytes);
+      if (std::optional<Candidates> Own = ownField(cast<FieldDecl>(D), In))
+        return *Own;
+    }
     return anyValueOf(D);
   }
   if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(E)) {

@@ -32,6 +32,8 @@ public:
     const clang::ValueDecl *Function;
     ArrayRef<const clang::Expr *> Arguments;
     const Frame *Caller = nullptr;
+    /// Of a method: what the caller calls it on.
+    const clang::Expr *Object = nullptr;
   };
 
   /// Unless \p IsOpen, other files are taken to name only what a header
@@ -43,8 +45,7 @@ public:
   std::vector<std::string> takeAssumed() { return std::exchange(Assumed, {}); }
 
   /// One frame for each way in which \p Function is called.
-  SmallVector<const Frame *> framesOf(const clang::ValueDecl *Function,
-                                      unsigned Depth = 0);
+  SmallVector<const Frame *> framesOf(const clang::ValueDecl *Function);
   /// A pointer or a reference has the value of what it refers to.
   Candidates evaluate(const clang::Expr *E, const Frame &In);
 
@@ -59,6 +60,12 @@ private:
   static constexpr unsigned MaxSteps = 2000;
 
   static ArrayRef<const clang::Expr *> argumentsOf(const clang::CallExpr *Call);
+  static const clang::Expr *objectOf(const clang::CallExpr *Call);
+  using FramesByFunction =
+      llvm::DenseMap<const clang::ValueDecl *, SmallVector<const Frame *>>;
+  SmallVector<const Frame *> framesOf(const clang::ValueDecl *Function,
+                                      unsigned Depth, FramesByFunction &Known);
+  /// Those of a constructor are the expressions that run it.
   ArrayRef<Mention> mentionsOf(const clang::ValueDecl *D);
   bool isShared(const clang::ValueDecl *D);
   bool hasUnseenCallers(const clang::FunctionDecl *F);
@@ -72,6 +79,10 @@ private:
                         const Frame &In);
   Candidates afterWrite(const clang::VarDecl *V, const AccessPath &Write,
                         const Frame &In);
+  /// What the construction of the object that \p In runs on gave \p Field.
+  std::optional<Candidates> ownField(const clang::FieldDecl *Field,
+                                     const Frame &In);
+  const clang::Expr *constructionOf(const clang::Expr *Object);
   Candidates anyValueOf(const clang::ValueDecl *D);
   std::optional<Writes> writesOf(const clang::ValueDecl *D);
 

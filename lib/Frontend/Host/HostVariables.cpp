@@ -13,14 +13,18 @@ namespace cmem {
 
 // Past either, a parameter is unknown.
 constexpr size_t MaxFrames = 32;
-constexpr unsigned MaxCallerDepth = 3;
+constexpr unsigned MaxCallerDepth = 12;
 
 ArrayRef<HostValues::Mention> HostValues::mentionsOf(const ValueDecl *D) {
   if (!Mentions) {
     Mentions.emplace();
-    for (const ValueDecl *Within : Unit.Graph.definitions())
+    for (const ValueDecl *Within : Unit.Followed) {
       for (const Expr *E : Unit.Graph[Within].Mentions)
         (*Mentions)[namedBy(E)].push_back({E, Within});
+      for (const CXXConstructExpr *E : Unit.Graph[Within].Constructions)
+        (*Mentions)[E->getConstructor()->getCanonicalDecl()].push_back(
+            {E, Within});
+    }
   }
   auto Found = Mentions->find(cast<ValueDecl>(D->getCanonicalDecl()));
   return Found == Mentions->end() ? ArrayRef<Mention>()
@@ -49,7 +53,9 @@ bool HostValues::hasUnseenCallers(const FunctionDecl *F) {
   if (!CalledBack) {
     CalledBack.emplace();
     for (const ValueDecl *D : Unit.HostCode)
-      if (!Unit.Graph.definitions().contains(D))
+      if (!Unit.Followed.contains(D) ||
+          (isa<CXXConstructorDecl>(D) &&
+           cast<CXXConstructorDecl>(D)->isInheritingConstructor()))
         for (const Use &U : Unit.Graph[D].Uses)
           CalledBack->insert(U.Target);
   }
@@ -72,31 +78,61 @@ ArrayRef<const Expr *> HostValues::argumentsOf(const CallExpr *Call) {
                   isa_and_nonnull<CXXMethodDecl>(Call->getDirectCallee()));
 }
 
+const Expr *HostValues::objectOf(const CallExpr *Call) {
+  if (const auto *OfMember = dyn_cast<CXXMemberCallExpr>(Call))
+    return OfMember->getImplicitObjectArgument();
+  return argumentsOf(Call).size() < Call->getNumArgs() ? Call->getArg(0)
+                                                       : nullptr;
+}
+
 SmallVector<const HostValues::Frame *>
-HostValues::framesOf(const ValueDecl *Function, unsigned Depth) {
-  SmallVector<const Frame *> Result;
+HostValues::framesOf(const ValueDecl *Function) {
+  FramesByFunction Known;
+  return framesOf(Function, 0, Known);
+}
+
+SmallVector<const HostValues::Frame *>
+HostValues::framesOf(const ValueDecl *Function, unsigned Depth,
+                     FramesByFunction &Known) {
+  if (auto Found = Known.find(Function); Found != Known.end())
+    return Found->second;
+  // A function that calls itself meets this.
   const Frame *Unbound = &Frames.emplace_back(Frame{Function});
+  Known[Function] = {Unbound};
   const auto *F = dyn_cast<FunctionDecl>(Function);
-  if (!F || F->param_empty() || Depth == MaxCallerDepth)
+  const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+  if (!F || (F->param_empty() && (!Method || Method->isStatic())) ||
+      Depth == MaxCallerDepth || mentionsOf(F).size() > MaxFrames)
     return {Unbound};
+
+  // With each caller in all its frames, or if those are too many, in none.
+  SmallVector<const Frame *> Deep, Shallow;
   bool HasOtherCallers = hasUnseenCallers(F);
   for (const Mention &M : mentionsOf(F)) {
-    if (!Unit.Graph.isCallee(M.E)) {
+    Frame Own{Function};
+    if (const auto *Construct = dyn_cast<CXXConstructExpr>(M.E)) {
+      Own.Arguments = {Construct->getArgs(), Construct->getNumArgs()};
+    } else if (Unit.Graph.isCallee(M.E)) {
+      const Stmt *Call = M.E;
+      while (!isa<CallExpr>(Call))
+        Call = Unit.Graph.parentOf(Call);
+      Own.Arguments = argumentsOf(cast<CallExpr>(Call));
+      Own.Object = objectOf(cast<CallExpr>(Call));
+    } else {
       HasOtherCallers = true;
       continue;
     }
-    const Stmt *Call = M.E;
-    while (!isa<CallExpr>(Call))
-      Call = Unit.Graph.parentOf(Call);
-    for (const Frame *Caller : framesOf(M.Within, Depth + 1))
-      Result.push_back(&Frames.emplace_back(
-          Frame{Function, argumentsOf(cast<CallExpr>(Call)), Caller}));
-    if (Result.size() > MaxFrames)
-      return {Unbound};
+    for (const Frame *Caller : framesOf(M.Within, Depth + 1, Known)) {
+      Own.Caller = Caller;
+      Deep.push_back(&Frames.emplace_back(Own));
+    }
+    Own.Caller = &Frames.emplace_back(Frame{M.Within});
+    Shallow.push_back(&Frames.emplace_back(Own));
   }
+  SmallVector<const Frame *> &Result = Deep.size() > MaxFrames ? Shallow : Deep;
   if (HasOtherCallers || Result.empty())
     Result.push_back(Unbound);
-  return Result;
+  return Known[Function] = Result;
 }
 
 /// Nothing if \p D can change in a way that is not followed.
@@ -153,7 +189,10 @@ Candidates HostValues::afterWrite(const VarDecl *V, const AccessPath &Write,
   Candidates Written = unknown();
   if (Write.What == AccessPath::Argument) {
     const auto *Callee = cast<FunctionDecl>(Write.Receiver->getDeclContext());
-    if (Unit.Graph.definitions().contains(Callee->getCanonicalDecl()))
+    if (!isStandard(Callee) &&
+        Unit.originOf(Callee->getLocation()) != Origin::Toolkit)
+      Unit.need(Callee);
+    if (Unit.Followed.contains(Callee->getCanonicalDecl()))
       Written = variableAt(Write.Receiver, nullptr,
                            {Callee->getCanonicalDecl(),
                             argumentsOf(cast<CallExpr>(Write.User)), &In});
@@ -232,6 +271,70 @@ Candidates HostValues::variableAt(const VarDecl *V, const Stmt *At,
   return Result.empty() ? unknown() : Result;
 }
 
+/// Null unless \p Object is a temporary, or a local on which the unit calls
+/// only methods that it can see.
+const Expr *HostValues::constructionOf(const Expr *Object) {
+  Object = Object->IgnoreParenImpCasts()->IgnoreImplicit();
+  if (const auto *Name = dyn_cast<DeclRefExpr>(Object)) {
+    const auto *V = dyn_cast<VarDecl>(Name->getDecl());
+    if (!V || !V->hasLocalStorage() || isa<ParmVarDecl>(V) || !V->hasInit() ||
+        V->getType()->isPointerOrReferenceType() ||
+        Name->refersToEnclosingVariableOrCapture())
+      return nullptr;
+    for (const Mention &M : mentionsOf(V)) {
+      Unit.Graph.withParents(M.Within);
+      const Stmt *User = Unit.Graph.parentOf(M.E);
+      while (isa_and_nonnull<ImplicitCastExpr>(User))
+        User = Unit.Graph.parentOf(User);
+      const ValueDecl *Used = nullptr;
+      if (const auto *Member = dyn_cast_or_null<MemberExpr>(User))
+        Used = namedBy(Member);
+      else if (const auto *Call = dyn_cast_or_null<CXXOperatorCallExpr>(User);
+               Call && Call->getOperator() == OO_Call &&
+               Call->getDirectCallee())
+        Used = Call->getDirectCallee()->getCanonicalDecl();
+      if (!Used || (isa<FunctionDecl>(Used) && !Unit.Followed.contains(Used)))
+        return nullptr;
+    }
+    Object = V->getInit()->IgnoreImplicit();
+  }
+  while (const auto *Cast = dyn_cast<CXXFunctionalCastExpr>(Object))
+    Object = Cast->getSubExpr()->IgnoreImplicit();
+  return Object;
+}
+
+std::optional<Candidates> HostValues::ownField(const FieldDecl *Field,
+                                               const Frame &In) {
+  std::optional<Writes> Changes = writesOf(Field);
+  if (!Changes || !Changes->empty())
+    return std::nullopt;
+  const Frame *At = &In;
+  while (At->Object && isa<CXXThisExpr>(At->Object->IgnoreParenImpCasts()))
+    At = At->Caller;
+  Frame Making = *At;
+  if (const Expr *Made = At->Object ? constructionOf(At->Object) : nullptr) {
+    if (const auto *List = dyn_cast<InitListExpr>(Made)) {
+      const CXXRecordDecl *Record = List->getType()->getAsCXXRecordDecl();
+      if (Record != Field->getParent() || Record->isUnion() ||
+          Record->getNumBases() + Field->getFieldIndex() >= List->getNumInits())
+        return std::nullopt;
+      return evaluate(
+          List->getInit(Record->getNumBases() + Field->getFieldIndex()),
+          *At->Caller);
+    }
+    if (const auto *Construct = dyn_cast<CXXConstructExpr>(Made))
+      Making = {Construct->getConstructor()->getCanonicalDecl(),
+                {Construct->getArgs(), Construct->getNumArgs()},
+                At->Caller};
+  }
+  if (const auto *Constructor =
+          dyn_cast_or_null<CXXConstructorDecl>(Unit.Graph[Making.Function].D))
+    for (const CXXCtorInitializer *Init : Constructor->inits())
+      if (Init->getMember() == Field)
+        return evaluate(Init->getInit(), Making);
+  return std::nullopt;
+}
+
 /// Of a global or a field: whatever it is ever given.
 Candidates HostValues::anyValueOf(const ValueDecl *D) {
   std::optional<Writes> Changes = writesOf(D);
@@ -251,6 +354,7 @@ Candidates HostValues::anyValueOf(const ValueDecl *D) {
       continue;
     const auto *Defined =
         cast_or_null<CXXConstructorDecl>(Declared->getDefinition());
+    Unit.need(Declared);
     Candidates Given = unknown();
     if (Defined)
       for (const CXXCtorInitializer *Init : Defined->inits())

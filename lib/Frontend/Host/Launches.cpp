@@ -176,7 +176,7 @@ bool LaunchFinder::isOnlyQueried(const Expr *Mention) const {
 }
 
 void LaunchFinder::run() {
-  DeclSet Code = Unit.Graph.definitions();
+  DeclSet Code = Unit.Followed;
   for (const ValueDecl *D : Code) {
     for (const CallExpr *Call : Unit.Graph[D].Calls) {
       std::optional<LaunchSyntax> Syntax = matchLaunch(Call);

@@ -64,7 +64,7 @@ static std::string knownToClang(const Toolkit &Kit) {
 static void addToolkit(std::vector<std::string> &Args, const Toolkit &Kit,
                        StringRef HeaderDirectory) {
   std::string Headers = Kit.Root + "/include";
-  if (std::pair(Kit.Major, Kit.Minor) > std::pair(13U, 0U))
+  if (Kit.isAtLeast(13, 1))
     append_values(Args, "-isystem", (HeaderDirectory + "/cccl").str());
   append_values(Args, "-isystem", Headers + "/cccl");
   // In front of the C++ library, the C library's headers would break it.
@@ -86,6 +86,19 @@ static void addNvccDialect(std::vector<std::string> &Args, const Unit &U,
                 "-fno-spell-checking", "-fheinous-gnu-extensions");
   if (U.Command.Mode.Relocatable)
     Args.emplace_back("-D__CUDACC_RDC__");
+}
+
+static std::vector<std::string> deviceMacros(const Target &For,
+                                             const Toolkit &Kit) {
+  std::vector<std::string> Macros = {"CUDA_DOUBLE_MATH_FUNCTIONS"};
+  std::string Number = utostr(uint64_t(For.Arch) * 10);
+  if (For.Suffix == "a")
+    Macros.push_back("__CUDA_ARCH_FEAT_SM" + utostr(For.Arch) + "_ALL");
+  if (For.Suffix == "a" && Kit.isAtLeast(12, 9))
+    Macros.push_back("__CUDA_ARCH_SPECIFIC__=" + Number);
+  if (!For.Suffix.empty() && Kit.isAtLeast(12, 9))
+    Macros.push_back("__CUDA_ARCH_FAMILY_SPECIFIC__=" + Number);
+  return Macros;
 }
 
 std::vector<std::string> clangArguments(const Unit &U, const Target &For,
@@ -116,8 +129,11 @@ std::vector<std::string> clangArguments(const Unit &U, const Target &For,
   if (Arch != For.name())
     append_values(Args, "-Xarch_device", "-U__CUDA_ARCH__", "-Xarch_device",
                   "-D__CUDA_ARCH__=" + utostr(uint64_t(For.Arch) * 10));
-  if (U.Command.Mode.Rules == Compiler::Nvcc)
+  if (U.Command.Mode.Rules == Compiler::Nvcc) {
     addNvccDialect(Args, U, HeaderDirectory);
+    for (const std::string &Macro : deviceMacros(For, U.Kit))
+      append_values(Args, "-Xarch_device", "-D" + Macro);
+  }
 
   std::vector<std::string> Last;
   for (ArrayRef<std::string> Rest = U.Command.Parser; !Rest.empty();) {

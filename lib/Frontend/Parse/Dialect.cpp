@@ -73,6 +73,21 @@ static void protectRegisters(ArrayRef<RawToken> Tokens) {
   }
 }
 
+/// nvcc needs no comma between the operands of an `asm`.
+static void separateOperands(ArrayRef<RawToken> Tokens) {
+  bool InAssembly = false;
+  for (auto [T, Next] : llvm::zip(Tokens, Tokens.drop_front())) {
+    InAssembly = T.Text != ";" && (InAssembly || T.Text.trim('_') == "asm");
+    if (!InAssembly || T.Text != ")" || Next.What != RawToken::String ||
+        !llvm::all_of(Next.Text.trim('"').ltrim("=+"), llvm::isLower) ||
+        Next.Text.trim('"').ltrim("=+").size() != 1)
+      continue;
+    if (char *Before = writable(Next.Text) - 1;
+        *Before == ' ' || *Before == '\t')
+      *Before = ',';
+  }
+}
+
 void rewriteUserSource(std::string &Text) {
   StringRef Source = Text;
   bool HasAssembly = Source.contains("asm") && Source.contains('%');
@@ -87,6 +102,8 @@ void rewriteUserSource(std::string &Text) {
   std::vector<RawToken> Tokens;
   forEachRawToken(Source, [&](const RawToken &T) { Tokens.push_back(T); });
   protectRegisters(Tokens);
+  if (!Tokens.empty())
+    separateOperands(Tokens);
   joinLaunchBrackets(Tokens);
 }
 

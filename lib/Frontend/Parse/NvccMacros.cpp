@@ -6,8 +6,14 @@
 
 #include "cmem/Frontend/NvccMacros.h"
 #include "Frontend/Origins.h"
+#include "cmem/Build/Macros.h"
+#include "cmem/Frontend/Arguments.h"
+#include "cmem/Support/Files.h"
 #include "clang/Lex/HeaderSearch.h"
+#include "clang/Lex/HeaderSearchOptions.h"
 #include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include <map>
 
 using namespace clang;
 
@@ -15,41 +21,52 @@ namespace cmem {
 namespace {
 
 /// Changes the macros' definitions as the preprocessor enters and leaves the
-/// toolkit.
+/// headers that must see Clang's.
 class MacroSwitch : public PPCallbacks {
 public:
-  MacroSwitch(Preprocessor &PP, unsigned Major, unsigned Minor)
-      : PP(PP), Files(PP.getHeaderSearchInfo().getHeaderSearchOpts()),
-        Values{{"__NVCC__", 1},
-               {"__CUDACC_VER_MAJOR__", Major},
-               {"__CUDACC_VER_MINOR__", Minor},
-               {"__CUDACC_VER_BUILD__", 0}} {}
+  MacroSwitch(Preprocessor &PP, unsigned Major, unsigned Minor);
 
   void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
                         SrcMgr::CharacteristicKind Kind, FileID,
                         SourceLocation) override;
 
 private:
-  MacroInfo *makeMacro(unsigned Value);
+  enum View : uint8_t { Nvcc, Clang, ClangThroughout };
+
+  View viewOf(FileID File, bool IsSystem) const;
+  MacroInfo *makeMacro(StringRef Value);
   void swapDefinitions(SourceLocation Loc);
 
   Preprocessor &PP;
   Origins Files;
-  SmallVector<std::pair<StringRef, unsigned>> Values;
+  /// An empty value takes the macro away.
+  std::map<std::string, std::string> Values;
   /// The definitions that are not in force. Null for none.
   SmallVector<std::pair<IdentifierInfo *, MacroInfo *>> Spare;
-  /// For each open file, whether it sees the macros.
-  SmallVector<bool> Open;
-  bool AreVisible = false;
+  SmallVector<View> Open;
+  bool ShowsNvcc = false;
 };
 
 } // namespace
 
-MacroInfo *MacroSwitch::makeMacro(unsigned Value) {
+MacroSwitch::MacroSwitch(Preprocessor &PP, unsigned Major, unsigned Minor)
+    : PP(PP), Files(PP.getHeaderSearchInfo().getHeaderSearchOpts()),
+      // A command that release 0.1.0 translated says no more than this.
+      Values{{"__NVCC__", "1"},
+             {"__CUDACC_VER_MAJOR__", std::to_string(Major)},
+             {"__CUDACC_VER_MINOR__", std::to_string(Minor)},
+             {"__CUDACC_VER_BUILD__", "0"}} {
+  for (const auto &Macro : PP.getPreprocessorOpts().Macros)
+    if (auto [Name, Value] = StringRef(Macro.first).split('=');
+        Name.consume_front(ShownPrefix) || Name.consume_front(HiddenPrefix))
+      Values[Name.str()] = Value;
+}
+
+MacroInfo *MacroSwitch::makeMacro(StringRef Value) {
   Token Number;
   Number.startToken();
   Number.setKind(tok::numeric_constant);
-  PP.CreateString(std::to_string(Value), Number);
+  PP.CreateString(Value, Number);
   MacroInfo *Macro = PP.AllocateMacroInfo(Number.getLocation());
   Macro->setTokens(Number, PP.getPreprocessorAllocator());
   Macro->setDefinitionEndLoc(Number.getLocation());
@@ -57,8 +74,9 @@ MacroInfo *MacroSwitch::makeMacro(unsigned Value) {
 }
 
 void MacroSwitch::swapDefinitions(SourceLocation Loc) {
-  for (auto [Name, Value] : std::exchange(Values, {}))
-    Spare.emplace_back(PP.getIdentifierInfo(Name), makeMacro(Value));
+  for (const auto &[Name, Value] : std::exchange(Values, {}))
+    Spare.emplace_back(PP.getIdentifierInfo(Name),
+                       Value.empty() ? nullptr : makeMacro(Value));
   for (auto &[Name, Other] : Spare) {
     MacroInfo *Current = PP.getMacroInfo(Name);
     if (Other)
@@ -70,23 +88,54 @@ void MacroSwitch::swapDefinitions(SourceLocation Loc) {
   }
 }
 
+MacroSwitch::View MacroSwitch::viewOf(FileID File, bool IsSystem) const {
+  const SourceManager &Sources = PP.getSourceManager();
+  OptionalFileEntryRef Ref = Sources.getFileEntryRefForID(File);
+  if (!Open.empty() && Open.back() == ClangThroughout)
+    return ClangThroughout;
+  // Clang's own definitions, and the list of what is precompiled.
+  if (!Ref || (Open.empty() && isWithin(Ref->getName(), BuiltinDirectory)))
+    return Clang;
+  if (Files.of(Ref->getName(), IsSystem) == Origin::Toolkit)
+    return ClangThroughout;
+  if (!IsSystem || !Files.isPlatform(Ref->getName()))
+    return Nvcc;
+  // A library may be installed among the platform's headers.
+  StringRef Text = Sources.getBufferData(File);
+  for (StringRef Word : {"__NVCC__", "__CUDACC_VER_M", "__constant__"})
+    if (Text.contains(Word))
+      return Nvcc;
+  return Clang;
+}
+
 void MacroSwitch::LexedFileChanged(FileID File, LexedFileChangeReason Reason,
                                    SrcMgr::CharacteristicKind Kind, FileID,
                                    SourceLocation) {
-  const SourceManager &Sources = PP.getSourceManager();
-  OptionalFileEntryRef Ref = Sources.getFileEntryRefForID(File);
   if (Reason == LexedFileChangeReason::ExitFile)
     Open.pop_back();
   else
-    Open.push_back((Open.empty() || Open.back()) &&
-                   (!Ref || Files.of(Ref->getName(), SrcMgr::isSystem(Kind)) !=
-                                Origin::Toolkit));
-  if (!Open.empty() && std::exchange(AreVisible, Open.back()) != Open.back())
-    swapDefinitions(Sources.getLocForStartOfFile(File));
+    Open.push_back(viewOf(File, SrcMgr::isSystem(Kind)));
+  if (!Open.empty() && ShowsNvcc != (Open.back() == Nvcc)) {
+    ShowsNvcc = !ShowsNvcc;
+    swapDefinitions(PP.getSourceManager().getLocForStartOfFile(File));
+  }
 }
 
 void defineNvccMacros(Preprocessor &PP, unsigned Major, unsigned Minor) {
   PP.addPPCallbacks(std::make_unique<MacroSwitch>(PP, Major, Minor));
+}
+
+void adoptInferredDirectories(Preprocessor &PP) {
+  if (llvm::none_of(PP.getPreprocessorOpts().Macros,
+                    [](const auto &M) { return M.first == InferredMark; }))
+    return;
+  clang::HeaderSearch &Search = PP.getHeaderSearchInfo();
+  Origins Files(Search.getHeaderSearchOpts());
+  for (const auto &Entry : Search.getHeaderSearchOpts().UserEntries)
+    for (DirectoryLookup &Place : Search.search_dir_range())
+      if (Entry.Group == frontend::After && Place.getName() == Entry.Path &&
+          Files.of(Entry.Path, /*IsSystem=*/true) != Origin::Toolkit)
+        Place = DirectoryLookup(*Place.getDirRef(), SrcMgr::C_User, false);
 }
 
 } // namespace cmem

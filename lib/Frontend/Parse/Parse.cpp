@@ -7,6 +7,7 @@
 #include "Frontend/Device/UseGraph.h"
 #include "Repairs.h"
 #include "SessionImpl.h"
+#include "Shortcuts.h"
 #include "cmem/Frontend/SkippedCode.h"
 #include "cmem/Frontend/Summarize.h"
 #include "clang/AST/ASTConsumer.h"
@@ -25,8 +26,9 @@ namespace {
 struct Attempt {
   Repairs &Fixes;
   const Unit &Subject;
-  bool Parameters, MayRepair;
+  bool Parameters, MayRepair, TakesShortcuts;
   SourceWatch Watch;
+  std::optional<Shortcuts> Cuts;
   /// Nothing if the unit is to be parsed again.
   std::optional<SideContents> Result;
 };
@@ -50,17 +52,17 @@ class SummaryConsumer : public ASTConsumer {
 public:
   explicit SummaryConsumer(Attempt &A) : A(A) {}
 
-  /// Asked on the host side only.
   bool shouldSkipFunctionBody(Decl *D) override {
     const FunctionDecl *F = D->getAsFunction();
-    return F && !isOnHost(F);
+    return F && ((!F->getLangOpts().CUDAIsDevice && !isOnHost(F)) ||
+                 (A.Cuts && A.Cuts->skips(F)));
   }
-
-  void HandleTranslationUnit(ASTContext &AST) override {
-    A.Fixes.learnFrom(*AST.getTranslationUnitDecl());
-    if (!A.Fixes.takeProgress() || !A.MayRepair)
-      A.Result = summarize(AST, A.Watch, A.Subject.Command.Mode, A.Parameters);
+  bool HandleTopLevelDecl(DeclGroupRef) override {
+    if (A.Cuts)
+      A.Cuts->holdBack();
+    return true;
   }
+  void HandleTranslationUnit(ASTContext &AST) override;
 
 private:
   Attempt &A;
@@ -74,9 +76,15 @@ protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
     Session::Impl::prepare(Compiler.getPreprocessor(), A.Subject);
+    if (A.TakesShortcuts) {
+      A.Cuts.emplace(Compiler, A.Subject.File);
+      A.Watch.IsPutOff = [this](auto *F) { return A.Cuts->putOff(F); };
+    }
     A.Watch.attach(Compiler.getPreprocessor(),
                    [this, &Compiler](const Token &T) {
                      A.Fixes.onToken(T, Compiler.getSema());
+                     if (A.Cuts)
+                       A.Cuts->onToken(T);
                    });
     return std::make_unique<SummaryConsumer>(A);
   }
@@ -87,6 +95,40 @@ private:
 
 } // namespace
 
+void SummaryConsumer::HandleTranslationUnit(ASTContext &AST) {
+  A.Fixes.learnFrom(*AST.getTranslationUnitDecl());
+  if (A.Fixes.takeProgress() && A.MayRepair)
+    return;
+  while (!A.Cuts || !A.Cuts->wentTooFar()) {
+    SideContents Side =
+        summarize(AST, A.Watch, A.Subject.Command.Mode, A.Parameters);
+    // Only a plain parse may call a unit partial.
+    if (A.Cuts && findGap(Side.Gaps, Gap::Partial))
+      break;
+    if (Side.Lacking.empty()) {
+      A.Result = std::move(Side);
+      return;
+    }
+    if (!llvm::all_of(Side.Lacking, [&](auto *F) { return A.Cuts->supply(F); }))
+      break;
+  }
+  A.TakesShortcuts = false;
+}
+
+const Prelude *findPrelude(ArrayRef<Prelude> Preludes, StringRef Key,
+                           ArrayRef<SharedHeader> Shareable) {
+  const Prelude *Best = nullptr;
+  for (const Prelude &Each : Preludes)
+    if (Each.Key == Key &&
+        (!Best || Each.Headers.size() > Best->Headers.size()) &&
+        llvm::all_of(Each.Headers, [&](StringRef Name) {
+          return llvm::any_of(Shareable,
+                              [&](const auto &H) { return H.Name == Name; });
+        }))
+      Best = &Each;
+  return Best;
+}
+
 static void usePrelude(CompilerInstance &Compiler, const std::string &Path) {
   PreprocessorOptions &Options = Compiler.getPreprocessorOpts();
   llvm::erase_if(Options.Includes, isPrelude);
@@ -96,12 +138,19 @@ static void usePrelude(CompilerInstance &Compiler, const std::string &Path) {
 }
 
 static SideContents parseSide(Session::Impl &Shared, const Unit &U,
-                              const Target *For, const ParseOptions &Options,
-                              Repairs &Fixes) {
+                              const Target *For, const ScanResult &Scan,
+                              const ParseOptions &Options, Repairs &Fixes) {
   std::string Problem;
-  for (unsigned Round = 0; Round <= MaxRepairRounds; ++Round) {
-    Attempt A{Fixes, U, Options.Parameters,
+  // Any kernel may index a parameter, and Clang's own rules make constants of
+  // variables that no token marks.
+  bool TakesShortcuts = Options.TakesShortcuts && !Options.Parameters &&
+                        U.Command.Mode.Rules == Compiler::Nvcc;
+  for (unsigned Round = 0; Round <= MaxRepairRounds;) {
+    Attempt A{Fixes,
+              U,
+              Options.Parameters,
               Round < MaxRepairRounds && U.Command.Mode.Rules == Compiler::Nvcc,
+              TakesShortcuts,
               SourceWatch()};
     ErrorRecorder Diagnostics(A);
     auto Made = Shared.createCompiler(U, For, Diagnostics);
@@ -110,16 +159,20 @@ static SideContents parseSide(Session::Impl &Shared, const Unit &U,
       break;
     }
     CompilerInstance &Compiler = **Made;
-    Compiler.getFrontendOpts().SkipFunctionBodies = !For;
-    if (auto Found = Options.Preludes.find(Session::preludeKey(U, For));
-        Found != Options.Preludes.end())
-      usePrelude(Compiler, Shared.mountPrelude(Found->first(), Found->second));
+    Compiler.getFrontendOpts().SkipFunctionBodies = !For || TakesShortcuts;
+    if (const Prelude *Found =
+            findPrelude(Options.Preludes, Session::preludeKey(U, For),
+                        TakesShortcuts ? ArrayRef(Scan.Shareable)
+                                       : ArrayRef<SharedHeader>()))
+      usePrelude(Compiler, Shared.mountPrelude(*Found));
     Fixes.patchFiles(Compiler);
 
     SummaryAction Action(A);
     Compiler.ExecuteAction(Action);
     if (A.Result)
       return std::move(*A.Result);
+    Round +=
+        std::exchange(TakesShortcuts, A.TakesShortcuts) == A.TakesShortcuts;
     Problem = "Clang could not parse it: " +
               (A.Watch.Errors.empty() ? "" : A.Watch.Errors.front().Message);
   }
@@ -134,7 +187,7 @@ UnitContents Session::parse(const Unit &U, const ScanResult &Scan,
   Repairs Fixes;
   llvm::StringSet<> Constants;
   auto Parse = [&](const Target *For) {
-    SideContents Side = parseSide(*Self, U, For, Options, Fixes);
+    SideContents Side = parseSide(*Self, U, For, Scan, Options, Fixes);
     for (Gap &Each : Side.Gaps)
       addGap(Result.Gaps, std::move(Each));
     for (std::string &Name : Side.Wanted)
@@ -152,7 +205,7 @@ UnitContents Session::parse(const Unit &U, const ScanResult &Scan,
     Pass = std::move(*Side.Device);
     Result.Host = std::move(Side.Host);
   }
-  if (Scan.HostDiffers) {
+  if (Scan.HostDiffers || (Scan.TestsTarget && !Options.TakesShortcuts)) {
     HostSide Host = Parse(nullptr).Host;
     // Kernels launch kernels too, and the host side skips their bodies.
     for (Launch &FromDevice : Result.Host.Launches)

@@ -6,6 +6,7 @@
 
 #include "Frontend/Origins.h"
 #include "SessionImpl.h"
+#include "Shortcuts.h"
 #include "cmem/Frontend/Arguments.h"
 #include "cmem/Frontend/NvccMacros.h"
 #include "cmem/Support/Files.h"
@@ -49,10 +50,19 @@ Session::Impl::Impl()
   Files = Overlay;
 }
 
-std::string Session::Impl::mountPrelude(StringRef Key, StringRef Bytes) {
-  std::string Path = builtinPath(Key) + ".pch";
+std::string Session::Impl::mountSource(ArrayRef<std::string> Headers) {
+  std::string Text;
+  for (const std::string &Name : Headers)
+    Text += "#include <" + Name + ">\n";
+  std::string Path = builtinPath(digest(Text)) + ".cu";
+  Builtin->addFile(Path, 0, llvm::MemoryBuffer::getMemBufferCopy(Text));
+  return Path;
+}
+
+std::string Session::Impl::mountPrelude(const Prelude &Made) {
+  std::string Path = mountSource(Made.Headers) + Made.Key + ".pch";
   if (!Builtin->exists(Path))
-    Builtin->addFile(Path, 0, llvm::MemoryBuffer::getMemBuffer(Bytes));
+    Builtin->addFile(Path, 0, llvm::MemoryBuffer::getMemBuffer(Made.Bytes));
   return Path;
 }
 
@@ -66,6 +76,7 @@ const std::string &Session::Impl::realPathOf(StringRef Name) {
 void Session::Impl::prepare(Preprocessor &PP, const Unit &U) {
   if (U.Command.Mode.Rules == Compiler::Nvcc)
     defineNvccMacros(PP, U.Kit.Major, U.Kit.Minor);
+  adoptInferredDirectories(PP);
 }
 
 static std::vector<std::string> driverArguments(const Unit &U,
@@ -134,9 +145,22 @@ Session::Impl::createCompiler(const Unit &U, const Target *For,
 
 namespace {
 
+class PreludeWriter : public PCHGenerator {
+public:
+  using PCHGenerator::PCHGenerator;
+
+  bool shouldSkipFunctionBody(Decl *D) override {
+    const FunctionDecl *F = D->getAsFunction();
+    return F && !F->isTemplateInstantiation() && isDispensable(F);
+  }
+};
+
 /// Keeps the result in memory, so that a killed run leaves no file behind.
 class PrecompileAction : public ASTFrontendAction {
 public:
+  explicit PrecompileAction(const Unit &U) : U(U) {}
+
+  const Unit &U;
   std::shared_ptr<PCHBuffer> Result = std::make_shared<PCHBuffer>();
 
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
@@ -144,7 +168,8 @@ public:
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {
-    return std::make_unique<PCHGenerator>(
+    Session::Impl::prepare(CI.getPreprocessor(), U);
+    return std::make_unique<PreludeWriter>(
         CI.getPreprocessor(), CI.getModuleCache(), "", "", Result,
         CI.getCodeGenOpts(), ArrayRef<std::shared_ptr<ModuleFileExtension>>());
   }
@@ -153,8 +178,8 @@ protected:
 } // namespace
 
 /// The steps that read an AST take what was precompiled to hold no constant and
-/// none of the user's code.
-static bool readOnlyStockHeaders(CompilerInstance &CI) {
+/// none of the user's code. The scan has seen to that for a library.
+static bool readOnlyStockHeaders(CompilerInstance &CI, bool OrLibraries) {
   Origins Files(CI.getHeaderSearchOpts());
   const SourceManager &Sources = CI.getSourceManager();
   return llvm::all_of(
@@ -162,13 +187,17 @@ static bool readOnlyStockHeaders(CompilerInstance &CI) {
       [&](const auto &File) {
         StringRef Name = File.first.getName();
         return Files.of(Name, /*IsSystem=*/true) == Origin::Toolkit ||
-               Files.isPlatform(Name);
+               Files.isPlatform(Name) ||
+               (OrLibraries &&
+                Sources.isInSystemHeader(Sources.getLocForStartOfFile(
+                    Sources.translateFile(File.first))));
       });
 }
 
-std::string Session::precompile(const Unit &U, const Target *For) {
+std::string Session::precompile(const Unit &U, const Target *For,
+                                ArrayRef<std::string> Headers) {
   Unit Empty = U;
-  Empty.Spelling = builtinPath(EmptySource);
+  Empty.Spelling = Self->mountSource(Headers);
   DiagnosticConsumer Silent;
   // Without the result, each unit reads the headers and reports their errors.
   auto Compiler =
@@ -179,9 +208,10 @@ std::string Session::precompile(const Unit &U, const Target *For) {
   llvm::erase_if(CI.getPreprocessorOpts().Includes, std::not_fn(isPrelude));
   CI.getLangOpts().PCHInstantiateTemplates = true;
   CI.getLangOpts().CompilingPCH = true;
-  PrecompileAction Action;
+  CI.getFrontendOpts().SkipFunctionBodies = !Headers.empty();
+  PrecompileAction Action(U);
   if (!CI.ExecuteAction(Action) || !Action.Result->IsComplete ||
-      !readOnlyStockHeaders(CI))
+      !readOnlyStockHeaders(CI, !Headers.empty()))
     return "";
   return {Action.Result->Data.begin(), Action.Result->Data.end()};
 }

@@ -44,8 +44,10 @@ public:
                  clang::DiagnosticConsumer &Diagnostics);
   /// To be called once a compiler for \p U has its preprocessor.
   static void prepare(clang::Preprocessor &PP, const Unit &U);
-  /// Makes \p Bytes a file, and returns its path.
-  std::string mountPrelude(StringRef Key, StringRef Bytes);
+  /// Makes it a file, and returns its path.
+  std::string mountPrelude(const Prelude &Made);
+  /// The same for the source that includes \p Headers.
+  std::string mountSource(ArrayRef<std::string> Headers);
   const std::string &realPathOf(StringRef Name);
 
   llvm::IntrusiveRefCntPtr<DialectFileSystem> Dialect;

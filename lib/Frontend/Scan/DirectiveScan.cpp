@@ -7,8 +7,10 @@
 #include "DirectiveScan.h"
 #include "Frontend/Host/CudaApi.h"
 #include "Frontend/Origins.h"
+#include "Frontend/OutsideHeaders.h"
 #include "Frontend/Places.h"
 #include "Qualifiers.h"
+#include "SharedHeaders.h"
 #include "StrayWords.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
@@ -81,14 +83,43 @@ private:
   DirectiveScan &Result;
 };
 
+/// Tells the tokens in the body of a kernel or of a plain device function.
+class DeviceBodies {
+public:
+  bool contains() const { return Braces; }
+  /// \p InAttribute is set within `__attribute__((...))`.
+  void add(const Token &T, StringRef Text, bool InAttribute);
+
+private:
+  unsigned Braces = 0;
+  bool IsDevice = false, IsFunction = false, HostMayUse = false;
+};
+
+void DeviceBodies::add(const Token &T, StringRef Text, bool InAttribute) {
+  if (Braces) {
+    Braces += T.is(tok::l_brace) - T.is(tok::r_brace);
+  } else if (InAttribute) {
+    IsDevice |= Text == "device" || Text == "global";
+    HostMayUse |= Text == "host";
+  } else if (T.isOneOf(tok::l_brace, tok::r_brace, tok::semi)) {
+    bool Opens = T.is(tok::l_brace) && IsDevice && IsFunction && !HostMayUse;
+    *this = {};
+    Braces = Opens;
+  } else {
+    IsFunction |= T.is(tok::l_paren);
+    HostMayUse |= T.isOneOf(tok::equal, tok::kw_constexpr, tok::kw_auto);
+  }
+}
+
 /// Chooses how much of each file is read, and listens to what is.
 class Listener : public PPCallbacks, public DependencyDirectivesGetter {
 public:
-  Listener(Session::Impl &Shared, Preprocessor &PP, UnitTokens &Into,
-           DirectiveScan &Result)
+  Listener(Session::Impl &Shared, Preprocessor &PP, const Unit &U,
+           SharedHeaders &Sharing, UnitTokens &Into, DirectiveScan &Result)
       : Shared(Shared), PP(PP), Sources(PP.getSourceManager()),
-        Whose(PP.getHeaderSearchInfo().getHeaderSearchOpts()), Into(Into),
-        Result(Result) {}
+        Whose(PP.getHeaderSearchInfo().getHeaderSearchOpts()),
+        Outside(OutsideHeaders::watch(PP, U.File)), Sharing(Sharing),
+        Into(Into), Result(Result) {}
 
   std::unique_ptr<DependencyDirectivesGetter> cloneFor(FileManager &) override {
     llvm_unreachable("modules are not built");
@@ -124,10 +155,17 @@ public:
 
 private:
   std::string &code() {
-    return Open.back().From == Origin::User ? UserCode : LibraryCode;
+    return Open.back().From != Origin::User || Bodies.contains() ||
+                   (!HasBegun && Outside.isCurrent())
+               ? OtherCode
+               : HostCode;
   }
   void markPlace(SourceLocation Loc) {
     code() += std::to_string(Sources.getDecomposedExpansionLoc(Loc).second);
+  }
+  void begin() {
+    HasBegun = true;
+    Sharing.refuseLibrary();
   }
   void noteIdentifier(StringRef Name);
   void noteStray(const Token &Word);
@@ -136,6 +174,8 @@ private:
   Preprocessor &PP;
   const SourceManager &Sources;
   Origins Whose;
+  const OutsideHeaders &Outside;
+  SharedHeaders &Sharing;
   UnitTokens &Into;
   DirectiveScan &Result;
 
@@ -143,7 +183,11 @@ private:
   /// The file that is about to be entered.
   std::optional<ScannedFile> Next;
   bool NextIsSystem = false, PlatformSpeaksCuda = false;
-  std::string UserCode, LibraryCode;
+  /// The unit has come to a constant, a kernel, a launch or an upload.
+  bool HasBegun = false;
+  std::string HostCode, OtherCode;
+  DeviceBodies Bodies;
+
   ExternalNames Names;
   StrayWords Strays;
   /// The depth of parentheses, and that at which an attribute or a call of a
@@ -172,18 +216,27 @@ Listener::operator()(FileEntryRef File) {
   PlatformSpeaksCuda |= IsPlatform && Own.Traits.SpeaksCuda;
   Own.IsExpanded =
       Own.From != Origin::Toolkit && (!IsPlatform || PlatformSpeaksCuda);
-  Into.Files.try_emplace(Name.str(), Own);
+  // Nothing that the host's side is scanned for can be in such a file.
+  const ScannedFile &Known =
+      Into.Files.try_emplace(Name.str(), Own).first->second;
+  Own.IsExpanded &= PP.getLangOpts().CUDAIsDevice || HasBegun || !Known.IsAside;
+  if (Own.Traits.DeclaresConstant)
+    Sharing.refuseLibrary();
   return Own.IsExpanded ? std::nullopt
                         : Shared.Cached->getDirectiveTokens(Name);
 }
 
 void Listener::LexedFileChanged(FileID, LexedFileChangeReason Reason,
-                                SrcMgr::CharacteristicKind, FileID,
+                                SrcMgr::CharacteristicKind, FileID Left,
                                 SourceLocation) {
   if (Reason == LexedFileChangeReason::EnterFile)
-    Open.push_back(std::exchange(Next, std::nullopt).value_or(ScannedFile()));
-  else
-    Open.pop_back();
+    return Open.push_back(
+        std::exchange(Next, std::nullopt).value_or(ScannedFile()));
+  if (OptionalFileEntryRef File = Sources.getFileEntryRefForID(Left);
+      File && Open.back().IsExpanded)
+    Into.Files[File->getName().str()].IsAside =
+        !HasBegun && Outside.contains(Sources.getLocForStartOfFile(Left));
+  Open.pop_back();
 }
 
 void Listener::noteIdentifier(StringRef Name) {
@@ -191,6 +244,8 @@ void Listener::noteIdentifier(StringRef Name) {
     Into.HasConstant |= Name == "constant";
     Into.HasKernel |= Name == "global";
     Into.HasDeviceCode |= Name == "device";
+    if (Name == "constant" || Name == "global")
+      begin();
   }
   if (Name == "__attribute__" && !Attribute)
     Attribute = Depth;
@@ -199,6 +254,8 @@ void Listener::noteIdentifier(StringRef Name) {
   Into.NamesPoisson |=
       Name.starts_with("curand_poisson") || Name.starts_with("__cr_lgamma");
   const CudaFunction *Function = findCudaFunction(Name);
+  if (Function)
+    begin();
   Into.LooksUp |= Function && Function->What == CudaFunction::Lookup;
   if (Function && Function->takesSymbol())
     SymbolCall = Depth;
@@ -223,6 +280,9 @@ void Listener::onToken(const Token &T) {
   StringRef Text = spellingOf(T);
   code().append(Text.begin(), Text.end()).push_back(' ');
   const ScannedFile &In = Open.back();
+  Bodies.add(T, Text, Attribute.has_value());
+  if (In.From == Origin::User)
+    Sharing.onUserToken(T);
   if (In.From == Origin::User && Names.isAtNamespaceScope())
     if (std::optional<Token> Word = Strays.add(T))
       noteStray(*Word);
@@ -234,6 +294,8 @@ void Listener::onToken(const Token &T) {
     // The same words in two branches of an #if are two declarations.
     markPlace(T.getLocation());
     SymbolCall.reset();
+  } else if (T.is(tok::lesslessless)) {
+    begin();
   } else if (T.is(tok::l_paren)) {
     ++Depth;
   } else if (T.is(tok::r_paren)) {
@@ -248,8 +310,9 @@ void Listener::onToken(const Token &T) {
 }
 
 void Listener::finish() {
-  Result.UserCode = digest(UserCode);
-  Result.AllCode = Result.UserCode + digest(LibraryCode);
+  Result.HostCode = digest(HostCode);
+  Result.AllCode = Result.HostCode + digest(OtherCode);
+  Result.Shareable = std::move(Sharing.Found);
   Into.Imports.insert_range(Names.imports());
   Into.Exports.insert_range(Names.Exported.keys());
 }
@@ -267,7 +330,10 @@ protected:
     Preprocessor &PP = getCompilerInstance().getPreprocessor();
     Session::Impl::prepare(PP, U);
     Into.Skipped.watch(PP);
-    auto Owned = std::make_unique<Listener>(Shared, PP, Into, Result);
+    auto Sharing = std::make_unique<SharedHeaders>(PP);
+    auto Owned =
+        std::make_unique<Listener>(Shared, PP, U, *Sharing, Into, Result);
+    PP.addPPCallbacks(std::move(Sharing));
     Listener &Own = *Owned;
     PP.addPPCallbacks(std::move(Owned));
     PP.setDependencyDirectivesGetter(Own);

@@ -25,6 +25,8 @@ namespace cmem {
 struct ScannedFile {
   Origin From = Origin::User;
   bool IsExpanded = false;
+  /// It is outside the project, and ends before anything of interest begins.
+  bool IsAside = false;
   /// Belongs to the session's cache of files.
   StringRef Text;
   TextTraits Traits;
@@ -46,8 +48,10 @@ struct UnitTokens {
 };
 
 struct DirectiveScan {
-  /// Digests of the expanded tokens: the user's, and the libraries' too.
-  std::string UserCode, AllCode;
+  /// Digests of the expanded tokens: those that can bear on launches and
+  /// uploads, and for a device all of them.
+  std::string HostCode, AllCode;
+  std::vector<SharedHeader> Shareable;
   std::optional<Gap> Failure;
   std::string MissingHeader, Includer;
   bool MissingIsAngled = false;

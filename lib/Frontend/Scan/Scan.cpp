@@ -13,6 +13,7 @@
 #include "DirectiveScan.h"
 #include "Qualifiers.h"
 #include "RawTokens.h"
+#include "cmem/Build/Macros.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
@@ -71,6 +72,7 @@ private:
   DirectiveScan scanWithInference(ArrayRef<std::string> InferenceFiles);
   bool mayDifferByTarget() const;
   void dividePasses(const DirectiveScan &Newest);
+  void testDoubts(const DirectiveScan &Newest);
   void describeFiles();
   void fail(Gap Why) { Result.Outline.Gaps.push_back(std::move(Why)); }
 
@@ -107,15 +109,17 @@ DirectiveScan Scanner::scanWithInference(ArrayRef<std::string> InferenceFiles) {
         scanDirectives(Shared, U, &U.Command.Targets.back(), Tokens);
     if (Run.MissingHeader.empty() || Tries == MaxInferredDirectories)
       return Run;
-    std::optional<std::string> Found =
-        inferIncludeDirectory(InferenceFiles, Run.MissingHeader, Run.Includer);
+    std::optional<std::string> Found = inferIncludeDirectory(
+        InferenceFiles, Run.MissingHeader, Run.Includer, U.File);
     Result.Searches.push_back({Run.MissingHeader, Run.Includer, Found});
     if (!Found)
       return Run;
     // A folder of portability headers must not hide the system's.
-    for (auto *Flags : {&U.Command.Parser, &Result.InferredFlags})
-      llvm::append_values(*Flags, Run.MissingIsAngled ? "-I" : "-iquote",
-                          *Found);
+    for (auto *Flags : {&U.Command.Parser, &Result.InferredFlags}) {
+      if (!Tries)
+        Flags->push_back(("-D" + InferredMark).str());
+      llvm::append_values(*Flags, "-idirafter", *Found);
+    }
     Result.Outline.Gaps.push_back({Gap::AssumedHeaders,
                                    {*Found},
                                    "headers are in " + displayPath(*Found)});
@@ -134,13 +138,18 @@ bool Scanner::mayDifferByTarget() const {
 
 /// Targets for which the tokens come out alike share a pass.
 void Scanner::dividePasses(const DirectiveScan &Newest) {
-  bool MayDiffer = mayDifferByTarget();
+  Result.TestsTarget = mayDifferByTarget();
+  Result.Shareable = Newest.Shareable;
   auto ScanFor = [&](const Target *For) {
-    if (!MayDiffer || For == &U.Command.Targets.back())
+    if (!Result.TestsTarget || For == &U.Command.Targets.back())
       return Newest;
     DirectiveScan Run = scanDirectives(Shared, U, For, Tokens);
     if (Run.Failure)
       addGap(Result.Outline.Gaps, *Run.Failure);
+    llvm::erase_if(Result.Shareable, [&](const SharedHeader &Own) {
+      return llvm::none_of(Run.Shareable,
+                           [&](const auto &H) { return H.Name == Own.Name; });
+    });
     return Run;
   };
 
@@ -156,8 +165,44 @@ void Scanner::dividePasses(const DirectiveScan &Newest) {
     Passes[Kind].Targets.push_back(For);
   }
   // The last pass lends its host code, and the newest target may not be in it.
-  Result.HostDiffers = ScanFor(nullptr).UserCode != Newest.UserCode ||
+  Result.HostDiffers = ScanFor(nullptr).HostCode != Newest.HostCode ||
                        Kinds.back() != Newest.AllCode;
+}
+
+/// A guess matters if either end of what is possible gives other tokens.
+void Scanner::testDoubts(const DirectiveScan &Newest) {
+  for (const std::string &Flag : U.Command.Dropped)
+    addGap(Result.Outline.Gaps,
+           {Gap::AssumedFlags,
+            {},
+            quote(Flag) + " has no effect; it is not understood, and could "
+                          "change a macro or a layout",
+            Flag});
+  for (const MacroDoubt &Doubt : U.Command.Doubts) {
+    const auto *Tester = llvm::find_if(Tokens.Files, [&](const auto &File) {
+      return File.second.IsExpanded &&
+             llvm::any_of(Doubt.Words, [&](StringRef Word) {
+               return File.second.Text.contains(Word);
+             });
+    });
+    auto Differs = [&](ArrayRef<std::string> Flags) {
+      Unit Other = U;
+      llvm::append_range(Other.Command.Parser, Flags);
+      UnitTokens Unused;
+      return !Flags.empty() &&
+             scanDirectives(Shared, Other, &U.Command.Targets.back(), Unused)
+                     .AllCode != Newest.AllCode;
+    };
+    if (Tester == Tokens.Files.end() ||
+        (!Differs(Doubt.Least) && !Differs(Doubt.Most)))
+      continue;
+    std::string Path = Shared.realPathOf(Tester->first);
+    addGap(Result.Outline.Gaps,
+           {Gap::AssumedMacro,
+            {Path},
+            displayPath(Path) + " depends on " + Doubt.Unknown,
+            Doubt.Unknown});
+  }
 }
 
 void Scanner::describeFiles() {
@@ -212,6 +257,8 @@ ScanResult Scanner::run(ArrayRef<std::string> InferenceFiles) {
   // Clang puts plain const tables in the bank.
   Result.NeedsParse |= Tokens.HasConstant || Tokens.NamesSymbolByString ||
                        U.Command.Mode.Rules == Compiler::Clang;
+  if (Result.NeedsParse)
+    testDoubts(Newest);
   Result.HasKernels = Tokens.HasKernel;
   Result.LooksUp = Tokens.LooksUp;
   auto Sorted = [](const llvm::StringSet<> &Names) {

@@ -14,6 +14,8 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "nvcc_functions.h"
+
 // The int overloads exist for the device alone in Clang's headers.
 inline int min(int A, int B) { return A < B ? A : B; }
 inline int max(int A, int B) { return A > B ? A : B; }
