@@ -235,7 +235,9 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
   for (const Variable &V : Pass.Variables)
     for (const Declaration &D : V.Declarations)
       llvm::append_range(Side.Constants, D.Macros);
-  llvm::append_range(Side.Gaps, findUninstantiatedKernels(Unit));
+  // An error is the better reason.
+  if (Side.Gaps.empty())
+    Side.Gaps = findUninstantiatedKernels(Unit);
   Pass.Members = findMemberReads(Unit, Found.Sliced);
   Pass.Entries = std::move(Found.Points);
   Side.Wanted = std::move(Found.Wanted);

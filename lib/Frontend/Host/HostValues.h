@@ -84,6 +84,8 @@ private:
                                      const Frame &In);
   const clang::Expr *constructionOf(const clang::Expr *Object);
   Candidates anyValueOf(const clang::ValueDecl *D);
+  bool onlyReads(const clang::CXXConstructExpr *Construct,
+                 const clang::Expr *Argument);
   std::optional<Writes> writesOf(const clang::ValueDecl *D);
 
   ParsedUnit &Unit;

@@ -135,6 +135,21 @@ HostValues::framesOf(const ValueDecl *Function, unsigned Depth,
   return Known[Function] = Result;
 }
 
+/// A constructor that forwards its arguments takes them without const.
+bool HostValues::onlyReads(const CXXConstructExpr *Construct,
+                           const Expr *Argument) {
+  const FunctionDecl *F = Construct->getConstructor()->getDefinition();
+  size_t Index = llvm::find(Construct->arguments(), Argument) - Construct->arg_begin();
+  if (!F || !Unit.Followed.contains(F->getCanonicalDecl()) ||
+      Index >= F->getNumParams() || !Argument->isGLValue() ||
+      llvm::is_contained(Open, std::pair<const Stmt *, const Frame *>(Construct, nullptr)))
+    return false;
+  Open.emplace_back(Construct, nullptr);
+  std::optional<Writes> Changes = writesOf(F->getParamDecl(Index));
+  Open.pop_back();
+  return Changes && Changes->empty();
+}
+
 /// Nothing if \p D can change in a way that is not followed.
 std::optional<HostValues::Writes> HostValues::writesOf(const ValueDecl *D) {
   Writes Result;
@@ -155,6 +170,9 @@ std::optional<HostValues::Writes> HostValues::writesOf(const ValueDecl *D) {
       return std::nullopt;
     if (F.What == AccessPath::Load || F.What == AccessPath::Ignored ||
         (!Last.isNull() && Last.isConstant(AST)))
+      continue;
+    if (const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(F.User);
+        Construct && onlyReads(Construct, F.Last))
       continue;
     bool IsFollowed = F.What == AccessPath::Store ||
                       (F.What == AccessPath::Argument && F.Receiver &&
