@@ -44,9 +44,10 @@ cmem_add_library(Frontend
           Device/AccessPath.cpp Device/Completeness.cpp Device/Declarations.cpp
           Device/EntryPoints.cpp Device/Functors.cpp Device/KernelTemplates.cpp
           Device/Lowering.cpp Device/Mutability.cpp Device/SourceOrder.cpp
-          Device/TypeErrors.cpp Device/UseGraph.cpp Device/Variables.cpp
+          Device/TypeErrors.cpp Device/UseGraph.cpp Device/Variables.cpp Device/Writes.cpp
+          Flow/Calls.cpp Flow/Graphs.cpp Flow/Runtime.cpp Flow/Terms.cpp
           Host/CudaApi.cpp Host/HostUses.cpp Host/HostValues.cpp Host/HostVariables.cpp
-          Host/KnownValue.cpp Host/Launches.cpp
+          Host/KnownValue.cpp Host/Launches.cpp Host/SymbolCopies.cpp
           Parse/Arguments.cpp Parse/Dialect.cpp Parse/FileSystems.cpp Parse/NvccMacros.cpp
           Parse/Parse.cpp Parse/Repairs.cpp Parse/Session.cpp Parse/Shortcuts.cpp
           Parse/SourceWatch.cpp
@@ -65,10 +66,15 @@ cmem_add_library(Cost
   SOURCES Estimate.cpp KernelNames.cpp Measure.cpp Profile.cpp
   USES Model)
 
+cmem_add_library(Order
+  SOURCES Gpu.cpp Judge.cpp Memory.cpp Program.cpp Walk.cpp
+  USES Model)
+
 cmem_add_library(Checks
-  SOURCES Budget.cpp Checks.cpp Copies.cpp Divergent.cpp Duplicate.cpp HostAccess.cpp Impact.cpp
-          Options.cpp SymbolCall.cpp Total.cpp Unfilled.cpp Unused.cpp
-  USES Bank
+  SOURCES Budget.cpp Checks.cpp Copies.cpp DeviceWrite.cpp Divergent.cpp Duplicate.cpp
+          HostAccess.cpp Impact.cpp Options.cpp SymbolCall.cpp Total.cpp Unfilled.cpp Unused.cpp
+          UploadOrder.cpp
+  USES Bank Order
   PRECOMPILE <map> <set> <llvm/ADT/SetVector.h> <llvm/ADT/StringSet.h> <llvm/Support/JSON.h>)
 
 cmem_add_library(Fix

@@ -26,6 +26,8 @@ ArrayRef<CheckInfo> allChecks() {
   static const CheckInfo Checks[] = {
       {"cmem-budget", "A unit or a device link exceeds the constant bank",
        checkBudget, CheckInfo::Constants, OfBudget},
+      {"cmem-device-write", "Device code stores to constant memory",
+       checkDeviceWrite},
       {"cmem-divergent-parameter",
        "A warp reads several addresses of a by-value kernel parameter",
        checkDivergentParameter, CheckInfo::Parameters, OfParameter},
@@ -45,6 +47,9 @@ ArrayRef<CheckInfo> allChecks() {
        checkUnfilled},
       {"cmem-unused", "A constant takes room, and no device code reads it",
        checkUnused},
+      {"cmem-upload-order",
+       "A kernel may read a constant before, or while, it is uploaded",
+       checkUploadOrder},
   };
   return Checks;
 }

@@ -67,6 +67,8 @@ void checkUnused(CheckContext &Context);
 void checkDuplicate(CheckContext &Context);
 void checkSymbolCall(CheckContext &Context);
 void checkHostAccess(CheckContext &Context);
+void checkDeviceWrite(CheckContext &Context);
+void checkUploadOrder(CheckContext &Context);
 
 /// The name in a check's row.
 StringRef nameOf(void (*Run)(CheckContext &));

@@ -23,7 +23,10 @@ static void reportCopies(CheckContext &Context, const Bank &B,
   bool IsSmall = V.Link != Linkage::Strong &&
                  Wasted < Context.Options[Units.front()].MinWastedBytes;
   Finding &F = Context.report(
-      IsSmall ? Severity::Remark : Severity::Warning, V.Where, Units, &V,
+      V.Link == Linkage::Strong ? Severity::Error
+      : IsSmall                 ? Severity::Remark
+                                : Severity::Warning,
+      V.Where, Units, &V,
       V.Link == Linkage::Strong
           ? quote(V.Name) + " is defined " + Twine(Copies.size()) +
                 " times in " + Link + ", which nvlink refuses"
@@ -43,7 +46,27 @@ static void reportCopies(CheckContext &Context, const Bank &B,
                             : "include this library's header in fewer units"});
 }
 
+static void reportHostDefinitions(CheckContext &Context) {
+  for (auto [Unit, U] : llvm::enumerate(Context.Code.Units)) {
+    for (const HostUse &Other : U.Host.Definitions) {
+      const Variable *V =
+          U.Passes.empty() ? nullptr : U.Passes.back().find(Other.Symbol);
+      if (V)
+        Context
+            .report(Severity::Error, V->Where, Unit, V,
+                    quote(V->Name) + " is defined in " +
+                        Context.unitName(Unit) + " and in " +
+                        displayPath(Other.Callee) +
+                        ", which the host linker refuses")
+            .Advice.push_back({V->Where,
+                               "declare it 'extern __constant__' in a "
+                               "header, and define it in one unit"});
+    }
+  }
+}
+
 void checkDuplicate(CheckContext &Context) {
+  reportHostDefinitions(Context);
   for (const Bank &B : Context.Laid.OfLinks) {
     std::map<std::pair<Location, StringRef>, std::vector<const Slot *>> Same;
     // Static variables of different files may have one name.

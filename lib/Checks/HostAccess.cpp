@@ -31,6 +31,12 @@ static void checkUse(CheckContext &Context, unsigned Unit, const Variable &V,
                ", not that of the device's variable",
            "name the variable in the kernel, or pass the address that "
            "cudaGetSymbolAddress gives");
+  else if (Use.What == HostUse::CopyArgument &&
+           StringRef(Use.Callee).contains_insensitive("alloc"))
+    Report(Use.Callee + " sets the host's stand-in for " + Name +
+               ", and kernels never see the pointer",
+           "allocate into a host variable, and upload that with "
+           "cudaMemcpyToSymbol");
   else if (Use.What == HostUse::CopyArgument && !HasValue)
     Report(Use.Callee + " gets a host address for " + Name +
                ", not that of the device's variable",

@@ -25,6 +25,15 @@ static std::optional<Fault> wrongSymbol(const SymbolCall &Call,
   case SymbolCall::String:
     return Fault{Severity::Error, Fails + "the string " + Name,
                  "pass the variable itself, without quotes"};
+  case SymbolCall::HostVariable:
+    return Fault{Severity::Error, Fails + Name + ", a variable of the host",
+                 "declare " + Name +
+                     " __constant__ or __device__; for memory "
+                     "from cudaMalloc, use cudaMemcpy"};
+  case SymbolCall::HostCopy:
+    return Fault{Severity::Error,
+                 Fails + "the host compiler's own copy of " + Name,
+                 "make this call in the .cu file whose kernels read " + Name};
   case SymbolCall::Pointer:
     return Fault{Severity::Error, Fails + "a pointer to " + Name,
                  "pass " + Name +
@@ -67,12 +76,54 @@ static std::optional<Fault> wrongSize(const SymbolCall &Call,
   return std::nullopt;
 }
 
+static std::optional<Fault> wrongArgument(const SymbolCall &Call,
+                                          const std::string &Name) {
+  std::string Right =
+      Call.IsUpload ? "cudaMemcpyHostToDevice" : "cudaMemcpyDeviceToHost";
+  switch (Call.Slip) {
+  case SymbolCall::None:
+    return std::nullopt;
+  case SymbolCall::WrongDirection:
+    return Fault{Severity::Error,
+                 Call.Function +
+                     " fails with 'invalid copy direction for memcpy': " +
+                     Name + " is on the device",
+                 "give " + Right + " as the kind"};
+  case SymbolCall::BufferOnHost:
+    return Fault{Severity::Error,
+                 Call.Function +
+                     " fails with 'invalid argument': " + quote(Call.Buffer) +
+                     " is on the host, and the kind says the device",
+                 "give " + Right + " as the kind"};
+  case SymbolCall::KindAsOffset:
+    return Fault{Severity::Warning,
+                 Call.Function +
+                     " takes the kind of copy for the offset, and starts " +
+                     counted(Call.Offset.value_or(1), "byte") + " into " + Name,
+                 "the fourth argument is the offset: put a 0 before the kind"};
+  case SymbolCall::OtherReal:
+    return Fault{Severity::Warning,
+                 Call.Function + " copies bits without converting them, but " +
+                     Name + " holds " + Call.VariableType + " and " +
+                     quote(Call.Buffer) + " " + Call.BufferType,
+                 "copy through a buffer of " + Call.VariableType};
+  case SymbolCall::CountInElements:
+    return Fault{Severity::Warning,
+                 Call.Function + " copies " +
+                     counted(Call.Count.value_or(0), "byte") +
+                     ", not that many elements of " + Name,
+                 "the count is in bytes: multiply it by sizeof(" +
+                     Call.VariableType + ")"};
+  }
+  llvm_unreachable("all mistakes are covered");
+}
+
 static void checkCall(CheckContext &Context, unsigned Unit,
                       const SymbolCall &Call) {
   const Variable *V = nullptr;
   const Location *Folded = nullptr;
   for (const Copy &C : Context.Variables.named(Call.Symbol)) {
-    if (C.In.Unit != Unit)
+    if (C.In.Unit != Unit || Call.Given > SymbolCall::String)
       continue;
     // The call must fail for every target before it is an error.
     if (const Variable *Defined = Context.Variables.definitionOf(C).Var;
@@ -83,10 +134,19 @@ static void checkCall(CheckContext &Context, unsigned Unit,
           !Alias.Var->OnDevice.FixedReads.empty())
         Folded = &Alias.Var->OnDevice.FixedReads.front();
   }
-  std::string Name = quote(V ? V->Name : Call.Symbol);
-  std::optional<Fault> Found = wrongSymbol(Call, Name);
-  if (!Found)
-    Found = wrongSize(Call, Name, V ? V->Bytes : 0);
+  std::string Name = quote(V                   ? V->Name
+                           : Call.Name.empty() ? Call.Symbol
+                                               : Call.Name);
+  std::optional<Fault> Found = wrongSymbol(Call, Name),
+                       Slip = wrongArgument(Call, Name);
+  if (!Found) {
+    Found = wrongSize(Call, Name, V ? V->Bytes : Call.Bytes);
+    // The mistake is the reason why the size is wrong.
+    if (Found && Slip && Slip->Level != Severity::Error)
+      Found->Cure = Slip->Cure;
+    else if (Slip)
+      Found = Slip;
+  }
   bool IsFolded = !Found && Call.IsUpload && Folded;
   if (IsFolded)
     Found = {Severity::Warning,

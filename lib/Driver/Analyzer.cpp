@@ -6,6 +6,7 @@
 
 #include "Analyzer.h"
 #include "Preludes.h"
+#include "cmem/Build/Macros.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Frontend/Session.h"
 #include "cmem/Support/Files.h"
@@ -211,6 +212,8 @@ Analyzer::readHostFiles(const Project &P, ArrayRef<std::string> Files) {
           (StringRef(Flag).contains("GNU") ||
            StringRef(Flag).contains("clang")))
         U.Command.Parser.push_back(Flag);
+    for (StringRef Name : {"__CUDACC__", "__NVCC__"})
+      U.Command.Parser.push_back(hideMacro(Name));
     U.Command.Mode = {};
     U.Command.Mode.Relocatable = U.Command.Mode.HostOnly = true;
     // C is read as C++.

@@ -55,6 +55,8 @@ static BaselineFile::KnownGap describe(const Gap &G,
 BaselineFile makeBaseline(const Report &R, StringRef Path) {
   BaselineTerms Terms = termsOf(R, Path);
   BaselineFile File;
+  for (const CheckInfo &Check : allChecks())
+    File.Checks.push_back({Check.Name.str()});
   recordFindings(Terms, File);
   recordSizes(Terms, File);
   for (const ReportedGap *G : leadingGaps(R)) {
@@ -125,6 +127,19 @@ void compareWithBaseline(Report &R, const BaselineFile &Old, StringRef Path,
   for (auto [Index, F] : enumerate(All))
     if (!IsKnown[Index])
       R.Findings.push_back(std::move(F));
+  std::set<std::string> Newer;
+  for (Finding &F : R.Findings) {
+    F.IsExcused = !Old.knows(F.Check);
+    if (F.IsExcused) {
+      F.Level = std::min(F.Level, Severity::Warning);
+      Newer.insert(F.Check.str());
+    }
+  }
+  if (!Newer.empty())
+    R.Warnings.push_back(
+        "the baseline is older than " + listed(to_vector(Newer), Newer.size()) +
+        ", whose findings therefore do not fail; write it again "
+        "with --write-baseline");
   for (const BankChange &Change : Result.Banks)
     if (MaxGrowth && Change.Change > 0 && uint64_t(Change.Change) > *MaxGrowth)
       R.Findings.push_back(reportGrowth(

@@ -128,7 +128,7 @@ Expected<std::unique_ptr<Report>> evaluate(Codebase &Code,
     filter(*R, How.PassesFilters);
   adviseOnReads(R->Findings, Code);
   for (Finding &F : R->Findings)
-    if (F.Level == Severity::Warning &&
+    if (F.Level == Severity::Warning && !F.IsExcused &&
         R->Options[F.Units.front()].AsErrors.contains(F.Check))
       F.Level = Severity::Error;
   return R;

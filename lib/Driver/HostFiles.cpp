@@ -75,6 +75,17 @@ static void addLaunches(Codebase &Code, const HostFileSummary &File) {
   }
 }
 
+/// Under -rdc, a unit's stand-in for a variable is a global of the host's too.
+static void addDefinitions(Codebase &Code, const HostFileSummary &File) {
+  for (HostUse Each : File.Host.Definitions) {
+    Each.Callee = File.File;
+    for (UnitSummary *U : definersOf(Code, Each.Symbol))
+      if (const Variable *V = U->Passes.back().find(Each.Symbol);
+          V->Link == Linkage::Strong && V->Where == Each.Where)
+        U->Host.Definitions.push_back(Each);
+  }
+}
+
 void addHostFiles(Codebase &Code, ArrayRef<HostFileSummary> Files) {
   for (const HostFileSummary &File : Files) {
     auto Fault = llvm::find_if(File.Gaps, std::mem_fn(&Gap::isUnsound));
@@ -91,8 +102,10 @@ void addHostFiles(Codebase &Code, ArrayRef<HostFileSummary> Files) {
     }
     addUses(Code, File);
     addLaunches(Code, File);
+    addDefinitions(Code, File);
+    Code.HostFunctions.push_back(File.Host.Functions);
     for (const SymbolCall &Call : File.Host.Calls) {
-      if (Call.Given == SymbolCall::String)
+      if (Call.hasNoVariable())
         likeliestOwner(Code, Call.Symbol).Host.Calls.push_back(Call);
       else
         for (UnitSummary *U : definersOf(Code, Call.Symbol))

@@ -34,6 +34,13 @@ struct ParsedUnit {
   bool isConstant(const clang::ValueDecl *D) const {
     return Constants.contains(D);
   }
+  /// Whether the runtime knows \p V as a symbol.
+  bool isDeviceVariable(const clang::VarDecl *V) const {
+    return !isOnHost(V) || SaidOnDeviceOnly.contains(V);
+  }
+  bool isOutside(clang::SourceLocation Loc) const {
+    return Watch.IsOutside ? Watch.IsOutside(Loc) : !Where.isUsers(Loc);
+  }
   /// Whether \p D is a strong function that other units can call on the device.
   bool isExported(const clang::ValueDecl *D) const;
 
@@ -66,6 +73,7 @@ private:
   std::vector<clang::SourceLocation> findLibraryQualifiers() const;
 
   std::unique_ptr<clang::MangleContext> Mangler;
+  DeclSet SaidOnDeviceOnly;
 };
 
 /// How the mangler and the code generator know \p D.
@@ -122,6 +130,10 @@ std::vector<Gap> findUninstantiatedKernels(ParsedUnit &Unit);
 /// an object of the user's.
 std::vector<MemberRead> findMemberReads(ParsedUnit &Unit, const DeclSet &Roots);
 
+/// Each store to a constant, with the constant.
+std::vector<std::pair<const clang::ValueDecl *, DeviceWrite>>
+findDeviceWrites(ParsedUnit &Unit);
+
 /// Sets the IR that feeds the reads of \p Roots, and their workloads. Adds a
 /// gap if there can be none.
 void lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots, bool Parameters,
@@ -143,6 +155,11 @@ void findLaunches(ParsedUnit &Unit, HostSide &Into);
 
 /// What host code does with each constant, and its calls that take a symbol.
 void findHostUses(ParsedUnit &Unit, HostSide &Into);
+
+// Flow/
+
+/// The graphs of the host's functions. \p Into must have its uses.
+void findHostFlow(ParsedUnit &Unit, HostSide &Into);
 
 } // namespace cmem
 

@@ -44,6 +44,15 @@ ParsedUnit::ParsedUnit(ASTContext &AST, const SourceWatch &Watch,
                       : saysConstant(V) || (Mode.Rules == Compiler::Clang &&
                                             IsUsers && isPromotedByClang(V)))
       Constants.insert(V);
+    const DeviceSymbols &Known = Watch.OnDevice;
+    if (!IsUsers || !isOnHost(V) ||
+        (Known.Constants.empty() && Known.Others.empty()))
+      continue;
+    std::string Symbol = symbolOf(V);
+    if (Known.Constants.contains(Symbol))
+      Constants.insert(V);
+    if (Known.Constants.contains(Symbol) || Known.Others.contains(Symbol))
+      SaidOnDeviceOnly.insert(V);
   }
 
   SmallVector<const ValueDecl *> HostRoots;
@@ -225,12 +234,26 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
   bool IsDevice = AST.getLangOpts().CUDAIsDevice;
   EntryPoints Found =
       IsDevice ? findEntryPoints(Unit, Parameters) : EntryPoints();
+  auto Writes =
+      IsDevice ? findDeviceWrites(Unit) : decltype(findDeviceWrites(Unit))();
   Side.Lacking.assign(Unit.Lacking.begin(), Unit.Lacking.end());
-  if (!IsDevice || !Side.Lacking.empty())
+  if (!Side.Lacking.empty())
+    return Side;
+  findHostFlow(Unit, Side.Host);
+  Side.Wanted = Side.Host.Uploaders;
+  if (!IsDevice)
     return Side;
 
+  for (const ValueDecl *D : Unit.Graph.variables())
+    if (!isOnHost(D) && Unit.Where.isUsers(D->getLocation()))
+      (Unit.isConstant(D) ? Side.Symbols.Constants : Side.Symbols.Others)
+          .insert(Unit.symbolOf(D));
   DevicePass &Pass = Side.Device.emplace();
   Pass.Variables = describeVariables(Unit);
+  for (const auto &[D, Write] : Writes)
+    for (Variable &V : Pass.Variables)
+      if (V.Symbol == Unit.symbolOf(D))
+        V.OnDevice.Writes.push_back(Write);
   // Skipped code that uses such a macro would change with it.
   for (const Variable &V : Pass.Variables)
     for (const Declaration &D : V.Declarations)
@@ -240,7 +263,7 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
     Side.Gaps = findUninstantiatedKernels(Unit);
   Pass.Members = findMemberReads(Unit, Found.Sliced);
   Pass.Entries = std::move(Found.Points);
-  Side.Wanted = std::move(Found.Wanted);
+  llvm::append_range(Side.Wanted, Found.Wanted);
   if (!Found.Sliced.empty())
     lowerToSlice(Unit, Found.Sliced, Parameters, Pass, Side.Gaps);
   return Side;

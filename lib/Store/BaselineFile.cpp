@@ -17,6 +17,19 @@ namespace cmem {
 constexpr StringLiteral FormatName = "cmem-tidy baseline";
 constexpr int64_t FormatVersion = 1;
 
+bool BaselineFile::knows(StringRef Check) const {
+  constexpr StringRef OfFirstRelease[] = {
+      "cmem-budget",         "cmem-divergent-parameter",
+      "cmem-divergent-read", "cmem-duplicate",
+      "cmem-host-access",    "cmem-symbol-call",
+      "cmem-total",          "cmem-unfilled",
+      "cmem-unused"};
+  return Checks.empty() ? is_contained(OfFirstRelease, Check)
+                        : any_of(Checks, [&](const KnownCheck &C) {
+                            return C.Name == Check;
+                          });
+}
+
 Expected<BaselineFile> BaselineFile::read(StringRef Path) {
   auto Text = readFile(Path);
   if (!Text)

@@ -18,6 +18,7 @@
 
 #include "cmem/Model/Unit.h"
 #include "clang/Basic/SourceLocation.h"
+#include "llvm/ADT/StringSet.h"
 #include <functional>
 
 namespace clang {
@@ -30,6 +31,11 @@ class Token;
 } // namespace clang
 
 namespace cmem {
+
+/// A variable may have its qualifier only under `__CUDA_ARCH__`.
+struct DeviceSymbols {
+  llvm::StringSet<> Constants, Others;
+};
 
 /// What a parse leaves out of its AST.
 struct SourceWatch {
@@ -58,6 +64,10 @@ struct SourceWatch {
   std::vector<Problem> Errors;
   /// If set, whether the parse left out a function's body to save time.
   std::function<bool(const clang::FunctionDecl *)> IsPutOff;
+  /// If set, whether a place is in a library's header that a plain -I names.
+  std::function<bool(clang::SourceLocation)> IsOutside;
+  /// On the host's side: what the device's side found.
+  DeviceSymbols OnDevice;
 };
 
 /// What one parse finds.
@@ -70,6 +80,7 @@ struct SideContents {
   std::vector<std::string> Wanted;
   /// The identifiers of its constants.
   std::vector<std::string> Constants;
+  DeviceSymbols Symbols;
   /// Bodies that were put off and are needed. If any, all else is void.
   std::vector<const clang::FunctionDecl *> Lacking;
 };

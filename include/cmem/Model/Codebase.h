@@ -56,6 +56,8 @@ struct Codebase {
   std::vector<UnitSummary> Units;
   BuildDescription Build;
   std::vector<Read> Reads;
+  /// Those of each C or C++ file that was read.
+  std::vector<std::vector<HostFunction>> HostFunctions;
 
   const DevicePass &pass(PassRef At) const {
     assert(At.Unit < Units.size() && At.Pass < Units[At.Unit].Passes.size());

@@ -107,6 +107,8 @@ struct Finding {
   std::vector<Note> Advice;
   /// A bank or a budget is exceeded, which nothing may hide.
   bool IsOverflow = false;
+  /// The baseline is older than its check, so it does not fail the run.
+  bool IsExcused = false;
   /// Its place is only that of the variable which takes a sum past a limit.
   bool IsAboutSum = false;
   /// If set, the check could not decide, and this is to become such a gap.

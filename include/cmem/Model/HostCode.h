@@ -7,6 +7,7 @@
 #ifndef CMEM_MODEL_HOSTCODE_H
 #define CMEM_MODEL_HOSTCODE_H
 
+#include "cmem/Model/Flow.h"
 #include "cmem/Model/Location.h"
 #include "cmem/Support/LLVM.h"
 #include <optional>
@@ -90,7 +91,26 @@ inline ArrayRef<StringRef> enumNames(HostUse::Kind) {
 /// A call of cudaMemcpyToSymbol or its kin.
 struct SymbolCall {
   /// What stands where the runtime wants the variable.
-  enum Form : uint8_t { Itself, Pointer, Interior, String };
+  enum Form : uint8_t {
+    Itself,
+    Pointer,
+    Interior,
+    // For the rest, Symbol is only a name.
+    String,
+    HostVariable,
+    /// The host compiler's own definition of what says `__constant__`.
+    HostCopy,
+  };
+  enum Mistake : uint8_t {
+    None,
+    WrongDirection,
+    /// The kind says that it is on the device.
+    BufferOnHost,
+    KindAsOffset,
+    /// Doubles into floats, or the reverse.
+    OtherReal,
+    CountInElements,
+  };
   std::string Function, Symbol;
   Location Where;
   Form Given = Itself;
@@ -101,6 +121,14 @@ struct SymbolCall {
   std::optional<uint64_t> BufferBytes;
   /// The count is `sizeof` of this pointer, though no pointer is copied.
   std::string SizeOfPointer;
+  Mistake Slip = None;
+  /// The types that the mistake is about.
+  std::string VariableType, BufferType;
+  /// Of a `__device__` variable, which no pass lists.
+  std::string Name;
+  uint64_t Bytes = 0;
+
+  bool hasNoVariable() const { return Given >= String; }
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("function", Function);
@@ -113,12 +141,24 @@ struct SymbolCall {
     Field("buffer", Buffer);
     Field("bufferBytes", BufferBytes);
     Field("sizeOfPointer", SizeOfPointer);
+    Field("mistake", Slip);
+    Field("variableType", VariableType);
+    Field("bufferType", BufferType);
+    Field("name", Name);
+    Field("bytes", Bytes);
   }
 };
 
 inline ArrayRef<StringRef> enumNames(SymbolCall::Form) {
-  static constexpr StringRef Names[] = {"itself", "pointer", "interior",
-                                        "string"};
+  static constexpr StringRef Names[] = {"itself", "pointer",       "interior",
+                                        "string", "host-variable", "host-copy"};
+  return Names;
+}
+
+inline ArrayRef<StringRef> enumNames(SymbolCall::Mistake) {
+  static constexpr StringRef Names[] = {"none",           "wrong-direction",
+                                        "buffer-on-host", "kind-as-offset",
+                                        "other-real",     "count-in-elements"};
   return Names;
 }
 
@@ -129,6 +169,13 @@ struct HostSide {
   std::vector<HostUse> Uses;
   std::vector<SymbolCall> Calls;
   bool HasCode = false;
+  std::vector<HostFunction> Functions;
+  /// The identifiers of those through which other units can make it upload.
+  std::vector<std::string> Uploaders;
+  /// Of a C or C++ file: the variables that it defines for the host linker.
+  /// Once merged into a unit: those that clash with its own, each with the file
+  /// as its Callee.
+  std::vector<HostUse> Definitions;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("launches", Launches);
@@ -136,6 +183,9 @@ struct HostSide {
     Field("uses", Uses);
     Field("calls", Calls);
     Field("hasCode", HasCode);
+    Field("functions", Functions);
+    Field("uploaders", Uploaders);
+    Field("definitions", Definitions);
   }
 };
 

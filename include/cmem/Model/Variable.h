@@ -109,6 +109,16 @@ struct DeclaredForm {
   }
 };
 
+/// The name that leads to a store, and the store.
+struct DeviceWrite {
+  Location Where, Store;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("where", Where);
+    Field("store", Store);
+  }
+};
+
 /// What a unit's device code does with a variable.
 struct DeviceUsage {
   /// Places that read it at an offset known from the source.
@@ -117,11 +127,13 @@ struct DeviceUsage {
   bool IsNamed = false;
   /// A `__device__` variable's initialiser holds its address.
   bool IsHeldByGlobal = false;
+  std::vector<DeviceWrite> Writes;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("fixedReads", FixedReads);
     Field("isNamedOnDevice", IsNamed);
     Field("isHeldByGlobal", IsHeldByGlobal);
+    Field("writes", Writes);
   }
 };
 

@@ -86,12 +86,27 @@ struct BaselineFile {
     }
   };
 
+  struct KnownCheck {
+    std::string Name;
+
+    auto key() const { return std::tie(Name); }
+    template <class Visitor> void fields(Visitor &&Field) {
+      Field("name", Name);
+    }
+  };
+
+  /// Whether the release that wrote it had \p Check, on or off.
+  bool knows(StringRef Check) const;
+
+  /// Absent from what 0.1.0 wrote.
+  std::vector<KnownCheck> Checks;
   std::vector<KnownFinding> Findings;
   std::vector<Size> Sizes;
   std::vector<IncompleteUnit> Incomplete;
   std::vector<KnownGap> Gaps;
 
   template <class Visitor> void fields(Visitor &&Field) {
+    Field("checks", Checks);
     Field("findings", Findings);
     Field("sizes", Sizes);
     Field("incomplete", Incomplete);

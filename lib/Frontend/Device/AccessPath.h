@@ -49,6 +49,11 @@ struct AccessPath {
 AccessPath accessPathOf(const clang::Expr *Mention, Handle Held,
                         const UseGraph &Graph, const clang::ASTContext &AST);
 
+/// A template often picks by `if (sizeof(T) == 4)` among statements that do not
+/// all suit T.
+bool isInDeadBranch(const clang::Stmt *S, const UseGraph &Graph,
+                    const clang::ASTContext &AST);
+
 /// Zero for a type that has no size.
 uint64_t sizeOf(clang::QualType T, const clang::ASTContext &AST);
 

@@ -40,10 +40,22 @@ ArrayRef<CudaFunction> allCudaFunctions() {
   return Functions;
 }
 
-const CudaFunction *findCudaFunction(StringRef Name) {
-  // Macros add a version, or a suffix for the per-thread default stream.
+StringRef plainCudaName(StringRef Name) {
   for (StringRef Suffix : {"_ptsz", "_ptds", "_v2"})
     Name.consume_back(Suffix);
+  return Name;
+}
+
+const clang::Expr *argumentNamed(const clang::CallExpr *Call, StringRef Name) {
+  for (auto [Parameter, Argument] :
+       llvm::zip(Call->getDirectCallee()->parameters(), Call->arguments()))
+    if (Parameter->getName() == Name)
+      return Argument;
+  return nullptr;
+}
+
+const CudaFunction *findCudaFunction(StringRef Name) {
+  Name = plainCudaName(Name);
   const CudaFunction *Found =
       llvm::find_if(allCudaFunctions(),
                     [&](const CudaFunction &F) { return F.Name == Name; });

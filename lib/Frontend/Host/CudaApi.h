@@ -18,6 +18,7 @@
 
 namespace clang {
 class CallExpr;
+class Expr;
 } // namespace clang
 
 namespace cmem {
@@ -47,6 +48,14 @@ struct CudaFunction {
 };
 
 ArrayRef<CudaFunction> allCudaFunctions();
+
+/// Without the version, or the suffix for the per-thread default stream, that a
+/// macro has added.
+StringRef plainCudaName(StringRef Name);
+
+/// The runtime names its parameters alike in all its functions. Null if
+/// \p Call has none of this name.
+const clang::Expr *argumentNamed(const clang::CallExpr *Call, StringRef Name);
 
 /// Null for any other name.
 const CudaFunction *findCudaFunction(StringRef Name);

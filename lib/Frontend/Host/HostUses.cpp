@@ -6,8 +6,7 @@
 
 #include "CudaApi.h"
 #include "HostValues.h"
-#include "clang/AST/Attr.h"
-#include "clang/Lex/Lexer.h"
+#include "SymbolCopies.h"
 
 using namespace clang;
 
@@ -21,7 +20,10 @@ namespace {
 class HostUseFinder {
 public:
   HostUseFinder(ParsedUnit &Unit, HostSide &Into)
-      : Unit(Unit), AST(Unit.AST), Values(Unit), Into(Into) {}
+      : Unit(Unit), AST(Unit.AST), Values(Unit), Into(Into),
+        MayHaveManaged(llvm::any_of(Unit.Watch.Names, [](const auto &Token) {
+          return Token.Identifier->isStr("managed");
+        })) {}
   void run();
 
 private:
@@ -39,14 +41,17 @@ private:
   void followCall(const AccessPath &F, const Trail &T);
   void addSymbolCall(const CallExpr *Call, SymbolCall Result,
                      const ValueDecl *Within, const VarDecl *Variable);
-  void findStringSymbols(const ValueDecl *D);
-  bool isDead(const Stmt *S) const;
+  void findWrongSymbols(const ValueDecl *D);
+  bool isHostCompilersCopy(const VarDecl *V) const;
   void add(HostUse::Kind What, const Trail &T, StringRef Callee = "");
 
   ParsedUnit &Unit;
   ASTContext &AST;
   HostValues Values;
   HostSide &Into;
+  /// Clang drops `__managed__`, so such a variable looks like the host's.
+  bool MayHaveManaged;
+  llvm::DenseSet<const CallExpr *> Described;
 };
 
 } // namespace
@@ -57,20 +62,12 @@ static const CudaFunction *symbolFunction(const CallExpr *Call) {
   return Function && Function->takesSymbol() ? Function : nullptr;
 }
 
-/// The runtime names its parameters alike in all these functions.
-static const Expr *argumentNamed(const CallExpr *Call, StringRef Name) {
-  for (auto [Parameter, Argument] :
-       llvm::zip(Call->getDirectCallee()->parameters(), Call->arguments()))
-    if (Parameter->getName() == Name)
-      return Argument;
-  return nullptr;
-}
-
 static bool accessesMemory(StringRef Function) {
   Function.consume_front("__builtin_");
   return Function.starts_with("cudaMemcpy") ||
          Function.starts_with("cudaMemset") ||
          Function.starts_with("cuMemcpy") ||
+         Function.starts_with("cudaMalloc") || Function == "cudaHostAlloc" ||
          llvm::is_contained({"memcpy", "memmove", "memset", "memcmp", "fread",
                              "fwrite", "strcpy", "strncpy", "copy", "copy_n",
                              "fill", "fill_n", "iota", "accumulate", "sort"},
@@ -78,6 +75,11 @@ static bool accessesMemory(StringRef Function) {
 }
 
 void HostUseFinder::add(HostUse::Kind What, const Trail &T, StringRef Callee) {
+  if (!Unit.isConstant(T.Variable))
+    return;
+  // If only the device's side says __constant__, the host's copy is meant.
+  if (!Unit.Mode.HostOnly && isOnHost(T.Variable) && What >= HostUse::Read)
+    What = HostUse::Named;
   bool Fills = What == HostUse::Upload || What == HostUse::DeviceAddress;
   // An upload in a function that nobody calls fills nothing, and a function
   // for both sides may be meant for the device.
@@ -88,61 +90,18 @@ void HostUseFinder::add(HostUse::Kind What, const Trail &T, StringRef Callee) {
                        Callee.str()});
 }
 
-/// A template often picks by `if (sizeof(T) == 4)` among calls that do not all
-/// suit T.
-bool HostUseFinder::isDead(const Stmt *S) const {
-  for (const Stmt *Parent; (Parent = Unit.Graph.parentOf(S)); S = Parent)
-    if (const auto *If = dyn_cast<IfStmt>(Parent); If && If->getCond())
-      if (std::optional<int64_t> Holds = constantOf(If->getCond(), AST))
-        if (S == (*Holds ? If->getElse() : If->getThen()))
-          return true;
-  return false;
-}
-
 void HostUseFinder::addSymbolCall(const CallExpr *Call, SymbolCall Result,
                                   const ValueDecl *Within,
                                   const VarDecl *Variable) {
-  if (isDead(Call))
+  Described.insert(Call);
+  Unit.Graph.withParents(Within);
+  if (isInDeadBranch(Call, Unit.Graph, AST))
     return;
-  Result.Function = symbolFunction(Call)->Name;
-  Result.Where = Unit.Where.locate(Call->getBeginLoc());
-  Result.IsUpload = symbolFunction(Call)->What == CudaFunction::Upload;
-  auto Least = [&](StringRef Name) -> std::optional<uint64_t> {
-    std::optional<uint64_t> Found;
-    for (const auto &Each :
-         Values.evaluate(argumentNamed(Call, Name), {Within})) {
-      std::optional<int64_t> N = known::numberAt(Each);
-      if (!N)
-        return std::nullopt;
-      Found = std::min<uint64_t>(*N, Found.value_or(*N));
-    }
-    return Found;
-  };
-  auto TextOf = [&](const Expr *E) {
-    return Lexer::getSourceText(
-               CharSourceRange::getTokenRange(E->getSourceRange()),
-               AST.getSourceManager(), AST.getLangOpts())
-        .str();
-  };
-  Result.Count = Least("count");
-  Result.Offset = Least("offset");
-  if (const Expr *Buffer =
-          argumentNamed(Call, Result.IsUpload ? "src" : "dst")) {
-    const Expr *Bare = Buffer->IgnoreParenCasts();
-    Result.Buffer = TextOf(Bare);
-    if (uint64_t Bytes = 0;
-        Buffer->tryEvaluateObjectSize(Bytes, AST, 0) && Bytes)
-      Result.BufferBytes = Bytes;
-    const Expr *Count = argumentNamed(Call, "count");
-    const auto *SizeOf = dyn_cast_or_null<UnaryExprOrTypeTraitExpr>(
-        Count ? Count->IgnoreParenCasts() : nullptr);
-    const Type *Element = Bare->getType()->getPointeeOrArrayElementType();
-    if (SizeOf && SizeOf->getTypeOfArgument()->isPointerType() &&
-        !Element->isPointerType() && Variable &&
-        !AST.getBaseElementType(Variable->getType())->isPointerType() &&
-        Result.BufferBytes != Result.Count)
-      Result.SizeOfPointer = SizeOf->getTypeOfArgument().getAsString();
+  if (Variable && !Unit.isConstant(Variable)) {
+    Result.Name = Unit.nameOf(Variable);
+    Result.Bytes = sizeOf(Variable->getMostRecentDecl()->getType(), AST);
   }
+  describeCopy(Unit, Values, {Call, Within, Variable}, Result);
   Into.Calls.push_back(std::move(Result));
 }
 
@@ -186,8 +145,9 @@ void HostUseFinder::followCall(const AccessPath &F, const Trail &T) {
         T, Function->Name);
     SymbolCall Result;
     Result.Symbol = Unit.symbolOf(T.Variable);
-    // The template takes its argument's address, whatever that argument is.
-    if (F.Held.What == Handle::PointerObject)
+    // The template takes its argument's address, whatever that argument is. A
+    // host compiler does not see the template.
+    if (F.Held.What == Handle::PointerObject && !Unit.Mode.HostOnly)
       Result.Given = SymbolCall::Pointer;
     else if (F.Held.Offset.value_or(0))
       Result.Given = SymbolCall::Interior;
@@ -213,9 +173,13 @@ void HostUseFinder::follow(const Expr *Mention, Handle Held, const Trail &T) {
   case AccessPath::Ignored:
     return add(HostUse::Named, T);
   case AccessPath::Load:
-    return add(isDead(Mention) ? HostUse::Named : HostUse::Read, T);
+    return add(isInDeadBranch(Mention, Unit.Graph, AST) ? HostUse::Named
+                                                        : HostUse::Read,
+               T);
   case AccessPath::Store:
-    return add(isDead(Mention) ? HostUse::Named : HostUse::Write, T);
+    return add(isInDeadBranch(Mention, Unit.Graph, AST) ? HostUse::Named
+                                                        : HostUse::Write,
+               T);
   case AccessPath::Argument:
     return followCall(F, T);
   case AccessPath::Bound:
@@ -239,17 +203,50 @@ void HostUseFinder::follow(const Expr *Mention, Handle Held, const Trail &T) {
   }
 }
 
-void HostUseFinder::findStringSymbols(const ValueDecl *D) {
+/// Whether a file that the host compiler builds gives \p V a definition of its
+/// own. One with a kernel is CUDA, whatever its name.
+bool HostUseFinder::isHostCompilersCopy(const VarDecl *V) const {
+  return Unit.Mode.HostOnly && V->getDefinition() && Unit.Kernels.empty();
+}
+
+/// The calls whose symbol is no variable of the device.
+void HostUseFinder::findWrongSymbols(const ValueDecl *D) {
   for (const CallExpr *Call : Unit.Graph[D].Calls) {
     const Expr *Symbol =
         symbolFunction(Call) ? argumentNamed(Call, "symbol") : nullptr;
-    const auto *Text =
-        Symbol ? dyn_cast<StringLiteral>(Symbol->IgnoreParenCasts()) : nullptr;
-    if (!Text || !Text->isOrdinary())
+    if (!Symbol || Described.contains(Call))
       continue;
+    const Expr *Bare = Symbol->IgnoreParenCasts();
     SymbolCall Result;
-    Result.Given = SymbolCall::String;
-    Result.Symbol = Text->getString();
+    if (const auto *Text = dyn_cast<StringLiteral>(Bare);
+        Text && Text->isOrdinary()) {
+      Result.Given = SymbolCall::String;
+      Result.Symbol = Text->getString();
+      addSymbolCall(Call, Result, D, nullptr);
+      continue;
+    }
+    // The template takes the address of what it is given. The plain function,
+    // which is all that a host compiler has, takes a pointer's value.
+    bool TakesObject = Symbol->isGLValue() && !Unit.Mode.HostOnly;
+    if (const auto *Address = dyn_cast<UnaryOperator>(Bare);
+        Address && Address->getOpcode() == UO_AddrOf) {
+      Bare = Address->getSubExpr()->IgnoreParens();
+      TakesObject = true;
+    }
+    const auto *V =
+        isa<DeclRefExpr>(Bare) ? dyn_cast<VarDecl>(namedBy(Bare)) : nullptr;
+    if (!V || V->getType()->isReferenceType() ||
+        !(TakesObject || V->getType()->isArrayType()))
+      continue;
+    if (!isOnHost(V) && isHostCompilersCopy(V))
+      Result.Given = SymbolCall::HostCopy;
+    else if (!Unit.isDeviceVariable(V) && V->getDefinition() &&
+             (!Unit.Mode.HostOnly || Unit.Kernels.empty()) &&
+             (V->hasLocalStorage() || !MayHaveManaged))
+      Result.Given = SymbolCall::HostVariable;
+    else
+      continue;
+    Result.Symbol = V->getName();
     addSymbolCall(Call, Result, D, nullptr);
   }
 }
@@ -257,19 +254,27 @@ void HostUseFinder::findStringSymbols(const ValueDecl *D) {
 void HostUseFinder::run() {
   DeclSet Code = Unit.Graph.definitions();
   Code.insert_range(Unit.HostCode);
+  Code.remove_if([](const ValueDecl *D) { return !isOnHost(D); });
   for (const ValueDecl *D : Code) {
-    if (!isOnHost(D))
-      continue;
     bool CanRun = Unit.HostCode.contains(D);
-    if (Unit.Where.isUsers(D->getLocation())) {
-      Into.HasCode |= CanRun && isa<FunctionDecl>(D);
-      findStringSymbols(D);
-    }
+    Into.HasCode |=
+        CanRun && isa<FunctionDecl>(D) && Unit.Where.isUsers(D->getLocation());
     for (const Use &U : Unit.Graph[D].Uses)
-      if (Unit.isConstant(U.Target) &&
-          (Unit.Mode.HostOnly || !isOnHost(U.Target)))
-        follow(U.Mention, {}, {cast<VarDecl>(U.Target), U.Mention, CanRun, D});
+      if (const auto *V = dyn_cast<VarDecl>(U.Target);
+          V &&
+          (Unit.Mode.HostOnly ? Unit.isConstant(V) : Unit.isDeviceVariable(V)))
+        follow(U.Mention, {}, {V, U.Mention, CanRun, D});
   }
+  for (const ValueDecl *D : Code)
+    if (Unit.Where.isUsers(D->getLocation()))
+      findWrongSymbols(D);
+  for (const ValueDecl *D : Unit.Graph.variables())
+    if (const auto *V = cast<VarDecl>(D);
+        isHostCompilersCopy(V) && Unit.Where.isUsers(V->getLocation()) &&
+        Unit.linkageOf(V) == Linkage::Strong)
+      Into.Definitions.push_back(
+          {Unit.symbolOf(V), HostUse::Named,
+           Unit.Where.locate(V->getDefinition()->getLocation())});
 }
 
 void findHostUses(ParsedUnit &Unit, HostSide &Into) {

@@ -76,8 +76,13 @@ protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
     Session::Impl::prepare(Compiler.getPreprocessor(), A.Subject);
+    const OutsideHeaders &Outside =
+        OutsideHeaders::watch(Compiler.getPreprocessor(), A.Subject.File);
+    A.Watch.IsOutside = [&Outside](SourceLocation Loc) {
+      return Outside.contains(Loc);
+    };
     if (A.TakesShortcuts) {
-      A.Cuts.emplace(Compiler, A.Subject.File);
+      A.Cuts.emplace(Compiler, Outside);
       A.Watch.IsPutOff = [this](auto *F) { return A.Cuts->putOff(F); };
     }
     A.Watch.attach(Compiler.getPreprocessor(),
@@ -139,7 +144,8 @@ static void usePrelude(CompilerInstance &Compiler, const std::string &Path) {
 
 static SideContents parseSide(Session::Impl &Shared, const Unit &U,
                               const Target *For, const ScanResult &Scan,
-                              const ParseOptions &Options, Repairs &Fixes) {
+                              const ParseOptions &Options, Repairs &Fixes,
+                              const DeviceSymbols &OnDevice) {
   std::string Problem;
   // Any kernel may index a parameter, and Clang's own rules make constants of
   // variables that no token marks.
@@ -152,6 +158,8 @@ static SideContents parseSide(Session::Impl &Shared, const Unit &U,
               Round < MaxRepairRounds && U.Command.Mode.Rules == Compiler::Nvcc,
               TakesShortcuts,
               SourceWatch()};
+    if (!For)
+      A.Watch.OnDevice = OnDevice;
     ErrorRecorder Diagnostics(A);
     auto Made = Shared.createCompiler(U, For, Diagnostics);
     if (!Made) {
@@ -186,8 +194,12 @@ UnitContents Session::parse(const Unit &U, const ScanResult &Scan,
   UnitContents Result = Scan.Outline;
   Repairs Fixes;
   llvm::StringSet<> Constants;
+  DeviceSymbols OnDevice;
   auto Parse = [&](const Target *For) {
-    SideContents Side = parseSide(*Self, U, For, Scan, Options, Fixes);
+    SideContents Side =
+        parseSide(*Self, U, For, Scan, Options, Fixes, OnDevice);
+    OnDevice.Constants.insert_range(Side.Symbols.Constants.keys());
+    OnDevice.Others.insert_range(Side.Symbols.Others.keys());
     for (Gap &Each : Side.Gaps)
       addGap(Result.Gaps, std::move(Each));
     for (std::string &Name : Side.Wanted)

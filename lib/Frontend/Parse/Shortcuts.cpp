@@ -25,9 +25,8 @@ bool isDispensable(const FunctionDecl *F) {
          !Result->isIntegralOrEnumerationType();
 }
 
-Shortcuts::Shortcuts(CompilerInstance &Compiler, StringRef UnitFile)
-    : Compiler(Compiler),
-      Outside(OutsideHeaders::watch(Compiler.getPreprocessor(), UnitFile)),
+Shortcuts::Shortcuts(CompilerInstance &Compiler, const OutsideHeaders &Outside)
+    : Compiler(Compiler), Outside(Outside),
       Whose(Compiler.getHeaderSearchOpts()) {}
 
 void Shortcuts::onToken(const Token &T) {

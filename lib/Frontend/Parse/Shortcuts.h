@@ -33,7 +33,7 @@ bool isDispensable(const clang::FunctionDecl *F);
 
 class Shortcuts {
 public:
-  Shortcuts(clang::CompilerInstance &Compiler, StringRef UnitFile);
+  Shortcuts(clang::CompilerInstance &Compiler, const OutsideHeaders &Outside);
 
   /// Must see each token as it is lexed.
   void onToken(const clang::Token &T);

@@ -87,6 +87,8 @@ private:
 class DeviceBodies {
 public:
   bool contains() const { return Braces; }
+  /// The statement so far says `__device__`, and has no parameters.
+  bool isInVariable() const { return IsDevice && !IsFunction; }
   /// \p InAttribute is set within `__attribute__((...))`.
   void add(const Token &T, StringRef Text, bool InAttribute);
 
@@ -257,8 +259,11 @@ void Listener::noteIdentifier(StringRef Name) {
   if (Function)
     begin();
   Into.LooksUp |= Function && Function->What == CudaFunction::Lookup;
-  if (Function && Function->takesSymbol())
-    SymbolCall = Depth;
+  if (!Function || !Function->takesSymbol())
+    return;
+  SymbolCall = Depth;
+  Into.FileUsesSymbol |= Open.size() == 1;
+  Into.UserUsesSymbol |= Open.back().From == Origin::User;
 }
 
 void Listener::noteStray(const Token &Word) {
@@ -280,6 +285,8 @@ void Listener::onToken(const Token &T) {
   StringRef Text = spellingOf(T);
   code().append(Text.begin(), Text.end()).push_back(' ');
   const ScannedFile &In = Open.back();
+  Into.HasDeviceVariable |=
+      T.isOneOf(tok::semi, tok::equal) && Bodies.isInVariable();
   Bodies.add(T, Text, Attribute.has_value());
   if (In.From == Origin::User)
     Sharing.onUserToken(T);

@@ -42,6 +42,10 @@ struct UnitTokens {
   bool NamesPoisson = false, LooksUp = false;
   /// A variable that is named by a string may be another unit's.
   bool NamesSymbolByString = false;
+  /// A function that takes a symbol is named in the unit's own file, or in any
+  /// of the user's.
+  bool FileUsesSymbol = false, UserUsesSymbol = false;
+  bool HasDeviceVariable = false;
   llvm::StringSet<> Imports, Exports;
   /// One for each word that only a missing macro explains.
   std::vector<Gap> Strays;

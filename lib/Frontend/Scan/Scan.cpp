@@ -259,6 +259,9 @@ ScanResult Scanner::run(ArrayRef<std::string> InferenceFiles) {
                        U.Command.Mode.Rules == Compiler::Clang;
   if (Result.NeedsParse)
     testDoubts(Newest);
+  // Many units may include a wrapper that they do not call.
+  Result.NeedsParse |= Tokens.FileUsesSymbol ||
+                       (Tokens.UserUsesSymbol && Tokens.HasDeviceVariable);
   Result.HasKernels = Tokens.HasKernel;
   Result.LooksUp = Tokens.LooksUp;
   auto Sorted = [](const llvm::StringSet<> &Names) {

@@ -168,6 +168,33 @@ std::vector<std::string> Survey::Impl::chooseHostFiles(bool ForAnyUnits) {
     return {};
   BitVector Chosen =
       Graph.reaching([&](const File &F) { return Calls(F, false); });
+  // It may choose the streams of a function that uploads, or define a variable
+  // a second time.
+  BitVector Others = Graph.reaching([&](const File &F) {
+    if (!F.Text.contains("cudaStream"))
+      return false;
+    return ForAnyUnits || any_of(Code.Units, [](const UnitSummary &U) {
+             return !U.Host.Uploaders.empty();
+           });
+  });
+  if (!ForAnyUnits) {
+    BitVector Callers(Others.size());
+    for (const UnitSummary &U : Code.Units)
+      for (const std::string &Name : U.Host.Uploaders)
+        Callers |= users(Name, InSoundUnits);
+    Others &= Callers;
+  }
+  NameSet Defining;
+  forEachVariable([&](const UnitSummary &U, const Variable &V) {
+    if (U.Mode.Relocatable && V.Link == Linkage::Strong && V.Form.IsDefinition)
+      Defining.insert(V.Where.File);
+  });
+  bool AnyRelocatable = any_of(
+      Code.Units, [](const UnitSummary &U) { return U.Mode.Relocatable; });
+  Others |= Graph.reaching([&](const File &F) {
+    return ForAnyUnits ? AnyRelocatable && F.Text.contains("__constant__")
+                       : Defining.count(F.Path);
+  });
   if (Chosen.any() && !ForAnyUnits) {
     NameSet Wanted;
     forEachVariable([&](const UnitSummary &U, const Variable &V) {
@@ -189,7 +216,7 @@ std::vector<std::string> Survey::Impl::chooseHostFiles(bool ForAnyUnits) {
   }
   NameSet Paths;
   for (const std::string &Path : Code.Build.Around.HostSources)
-    if (Chosen[Graph.add(Path)])
+    if (unsigned Number = Graph.add(Path); Chosen[Number] || Others[Number])
       Paths.insert(Path);
   return {Paths.begin(), Paths.end()};
 }

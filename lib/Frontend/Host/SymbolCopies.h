@@ -1,0 +1,28 @@
+//===- SymbolCopies.h - What a copy to or from a symbol moves ---*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_LIB_FRONTEND_HOST_SYMBOLCOPIES_H
+#define CMEM_LIB_FRONTEND_HOST_SYMBOLCOPIES_H
+
+#include "HostValues.h"
+
+namespace cmem {
+
+struct SymbolSite {
+  /// Of a function that takes a symbol.
+  const clang::CallExpr *Call;
+  const clang::ValueDecl *Within;
+  /// Null if the symbol is no variable of the device.
+  const clang::VarDecl *Variable;
+};
+
+/// Fills in all of \p Into but what it says of the symbol.
+void describeCopy(ParsedUnit &Unit, HostValues &Values, const SymbolSite &Site,
+                  SymbolCall &Into);
+
+} // namespace cmem
+
+#endif // CMEM_LIB_FRONTEND_HOST_SYMBOLCOPIES_H
