@@ -157,8 +157,15 @@ void UseGraph::collect(const Stmt *S, const Stmt *Parent, bool IsEvaluated,
   if (!S)
     return;
   llvm::scope_exit KeepParent([&, Before = Into.Uses.size()] {
-    if (KeepsAllParents || Into.Uses.size() > Before)
-      Parents[S] = Parent;
+    if (!KeepsAllParents && Into.Uses.size() == Before)
+      return;
+    auto &[Known, Owner] =
+        Parents.try_emplace(S, Parent, Collecting).first->second;
+    if (Owner && Owner != Collecting)
+      std::exchange(Owner, nullptr)->Shared.emplace_back(S, Known);
+    if (!Owner)
+      Collecting->Shared.emplace_back(S, Parent);
+    Known = Parent;
   });
   auto UseImplicitly = [&](const FunctionDecl *F) {
     if (F)
@@ -270,8 +277,12 @@ void UseGraph::collectDefinition(const ValueDecl *D, Definition &Into) {
 
 const Definition &UseGraph::operator[](const ValueDecl *D) {
   std::unique_ptr<Definition> &Slot = Nodes[canonical(D)];
-  if (!Slot)
-    collectDefinition(D, *(Slot = std::make_unique<Definition>()));
+  if (!Slot) {
+    Slot = std::make_unique<Definition>();
+    collectDefinition(D, *(Collecting = Slot.get()));
+  }
+  for (auto [S, Parent] : Slot->Shared)
+    Parents[S].first = Parent;
   return *Slot;
 }
 
@@ -279,6 +290,7 @@ const Definition &UseGraph::withParents(const ValueDecl *D) {
   const Definition &Node = (*this)[D];
   if (HaveParents.insert(&Node).second) {
     llvm::SaveAndRestore KeepAll(KeepsAllParents, true);
+    Collecting = Nodes[canonical(D)].get();
     Definition Again;
     collectDefinition(D, Again);
   }

@@ -53,6 +53,9 @@ struct Definition {
       Assignments;
   /// Statics, lambdas and local classes.
   std::vector<const clang::Decl *> Nested;
+  /// Each statement that another definition has too, with its parent here. A
+  /// template shares what does not depend on its arguments.
+  std::vector<std::pair<const clang::Stmt *, const clang::Stmt *>> Shared;
   bool CallsIndirectly = false;
   bool HasErrors = false;
 };
@@ -88,10 +91,12 @@ public:
 
   /// As operator[], and parentOf then knows all that is inside \p D.
   const Definition &withParents(const clang::ValueDecl *D);
-  /// Known at first only on the way up from a Use, to save memory.
+  /// Known at first only on the way up from a Use, to save memory. That of a
+  /// shared statement is in the definition that was looked up last.
   const clang::Stmt *parentOf(const clang::Stmt *S) const {
-    return Parents.lookup(S);
+    return Parents.lookup(S).first;
   }
+  void focusOn(const clang::ValueDecl *D) { (*this)[D]; }
   bool isCallee(const clang::Expr *Mention) const;
 
 private:
@@ -112,7 +117,11 @@ private:
   std::optional<DeclSet> IndirectTargets;
   llvm::DenseSet<const clang::Decl *> Walked;
   llvm::DenseMap<const clang::ValueDecl *, std::unique_ptr<Definition>> Nodes;
-  llvm::DenseMap<const clang::Stmt *, const clang::Stmt *> Parents;
+  /// With the first definition that has the statement, until a second does.
+  llvm::DenseMap<const clang::Stmt *,
+                 std::pair<const clang::Stmt *, Definition *>>
+      Parents;
+  Definition *Collecting = nullptr;
   llvm::DenseSet<const Definition *> HaveParents;
   bool KeepsAllParents = false;
 };

@@ -36,6 +36,7 @@ static bool writesFirstArgument(ParsedUnit &Unit, const FunctionDecl *F) {
 /// Null if none was found.
 static const Expr *findStore(ParsedUnit &Unit, const Expr *Mention, Handle Held,
                              const ValueDecl *Within, unsigned Hops) {
+  Unit.Graph.focusOn(Within);
   AccessPath F = accessPathOf(Mention, Held, Unit.Graph, Unit.AST);
   if (isInDeadBranch(Mention, Unit.Graph, Unit.AST) || Hops == MaxHops)
     return nullptr;

@@ -60,7 +60,8 @@ constexpr StringRef HarmlessPrefixes[] = {
 
 /// Null if the function has no such parameter.
 static const Expr *streamOf(const CallExpr *Call) {
-  for (const Expr *Argument : llvm::reverse(Call->arguments()))
+  for (const Expr *Argument :
+       llvm::reverse(ArrayRef(Call->getArgs(), Call->getNumArgs())))
     if (const CXXRecordDecl *To =
             Argument->getType()->getPointeeCXXRecordDecl();
         To && To->getIdentifier() && To->getName() == "CUstream_st")

@@ -165,6 +165,7 @@ void HostUseFinder::followCall(const AccessPath &F, const Trail &T) {
 }
 
 void HostUseFinder::follow(const Expr *Mention, Handle Held, const Trail &T) {
+  Unit.Graph.focusOn(T.Within);
   for (const Stmt *S = Mention; S; S = Unit.Graph.parentOf(S))
     if (isa<UnaryExprOrTypeTraitExpr>(S))
       return add(HostUse::Named, T);

@@ -109,6 +109,7 @@ HostValues::framesOf(const ValueDecl *Function, unsigned Depth,
   SmallVector<const Frame *> Deep, Shallow;
   bool HasOtherCallers = hasUnseenCallers(F);
   for (const Mention &M : mentionsOf(F)) {
+    Unit.Graph.focusOn(M.Within);
     Frame Own{Function};
     if (const auto *Construct = dyn_cast<CXXConstructExpr>(M.E)) {
       Own.Arguments = {Construct->getArgs(), Construct->getNumArgs()};
@@ -139,10 +140,12 @@ HostValues::framesOf(const ValueDecl *Function, unsigned Depth,
 bool HostValues::onlyReads(const CXXConstructExpr *Construct,
                            const Expr *Argument) {
   const FunctionDecl *F = Construct->getConstructor()->getDefinition();
-  size_t Index = llvm::find(Construct->arguments(), Argument) - Construct->arg_begin();
+  size_t Index =
+      llvm::find(Construct->arguments(), Argument) - Construct->arg_begin();
   if (!F || !Unit.Followed.contains(F->getCanonicalDecl()) ||
       Index >= F->getNumParams() || !Argument->isGLValue() ||
-      llvm::is_contained(Open, std::pair<const Stmt *, const Frame *>(Construct, nullptr)))
+      llvm::is_contained(
+          Open, std::pair<const Stmt *, const Frame *>(Construct, nullptr)))
     return false;
   Open.emplace_back(Construct, nullptr);
   std::optional<Writes> Changes = writesOf(F->getParamDecl(Index));

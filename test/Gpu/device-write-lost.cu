@@ -1,0 +1,20 @@
+// Through a call that is not inlined, the store is lost.
+// RUN: %cmem-tidy %s -- -rdc=false | %only
+
+#include "Inputs/Expect.cuh"
+
+__constant__ int Table[4] = {1};
+
+__device__ __noinline__ void bump(int *Cells) { Cells[0] += 1; }
+
+__global__ void step(int *Result) {
+  // CHECK: :[[@LINE+1]]:{{.*}} warning: device code stores to the constant 'Table'; optimised, the kernel traps or the store is lost
+  bump(Table);
+  *Result = Table[0];
+}
+
+int main() {
+  int *Result = newResult();
+  step<<<1, 1>>>(Result);
+  EXPECT(fetch(Result) == 1);
+}
