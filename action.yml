@@ -39,6 +39,12 @@ runs:
         path: ${{ steps.locate.outputs.home }}/archive.tar.gz
         key: ${{ steps.locate.outputs.key }}
 
+    # Ubuntu 24.04's apt has no LLVM 22, so the build takes conda-forge's.
+    - if: inputs.archive == '' && steps.restore.outputs.cache-hit != 'true'
+      uses: mamba-org/setup-micromamba@v2
+      with:
+        init-shell: none
+
     - name: Build cmem-tidy, once
       if: inputs.archive == '' && steps.restore.outputs.cache-hit != 'true'
       shell: bash

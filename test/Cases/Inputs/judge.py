@@ -1,4 +1,4 @@
-"""judge.py TOOL reads|bank|findings: compare the tool with one folder of recorded cases."""
+"""judge.py TOOL FOLDER: compare the tool with one folder of recorded cases."""
 
 import csv
 import json
@@ -11,8 +11,8 @@ tool, kind = sys.argv[1:]
 root = Path(__file__).parent / kind
 
 
-def analyse(folder, checks, flags):
-    files = sorted(path.name for path in folder.glob("*.cu"))
+def analyse(folder, checks, flags, whole=False):
+    files = ["."] if whole else sorted(path.name for path in folder.glob("*.cu"))
     target = [] if any("gencode" in flag for flag in flags) else ["-arch=sm_90"]
     command = [tool, "--format=json", f"--checks={checks}", *files, "--", *target, *flags]
     done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=False)
@@ -55,17 +55,17 @@ def findings():
     for folder, case in cases():
         expected = {
             (source.name, number, *marker.groups())
-            for source in folder.glob("*.cu*")
+            for source in folder.glob("*.[ch]*")
             for number, line in enumerate(source.read_text().splitlines(), 1)
             if (marker := re.search(r"// expect: (\w+) (\S+)", line))
         }
-        report, _ = analyse(folder, case["checks"], case["flags"])
+        report, _ = analyse(folder, case["checks"], case["flags"], case.get("anywhere"))
         found = {(f["file"], f["line"], f["severity"], f["check"]) for f in report["findings"]}
         yield folder.name, expected, {f for f in found if f[2] != "remark" or f in expected}
 
 
 right = 0
-for name, expected, actual in {"reads": reads, "bank": bank, "findings": findings}[kind]():
+for name, expected, actual in {"reads": reads, "bank": bank}.get(kind, findings)():
     if expected == actual:
         right += 1
     else:
