@@ -56,11 +56,13 @@ constexpr StringRef HarmlessPrefixes[] = {"-m64",
                                           "-minimal",
                                           "-mfunction-return"};
 
+namespace {
 struct MacroFlag {
   StringRef Flag;
   /// "+NAME" defines it, and "-NAME" takes it away.
   StringRef Macros;
 };
+} // namespace
 
 /// Only the user's code needs to know of these.
 constexpr MacroFlag MacroFlags[] = {

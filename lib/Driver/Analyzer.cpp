@@ -5,12 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analyzer.h"
+#include "Pack.h"
 #include "Preludes.h"
 #include "cmem/Build/Macros.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Frontend/Session.h"
 #include "cmem/Support/Files.h"
-#include "cmem/Support/Serialize.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
@@ -67,7 +67,7 @@ unsigned Analyzer::run(const Stage &S) {
 template <class T, class A> static Expected<T> valueOf(Expected<A> &Answer) {
   if (!Answer)
     return Answer.takeError();
-  return deserialize<T>(Answer->Value, "a worker's result");
+  return unpack<T>(Answer->Value);
 }
 
 /// A `.cu` file that another includes is no unit, unless the build says so.
@@ -111,14 +111,14 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
     S.Keys.push_back(
         join_items('\n', "scan", workingDirectory(), Toolchain->second,
                    U.Kit.Root, U.Kit.version(), U.Spelling, U.File, U.Directory,
-                   U.Problem, U.Command.Output, serialize(U.Command),
+                   U.Problem, U.Command.Output, pack(U.Command),
                    U.Kit.MathHeaders, U.IsOfUnknownLanguage ? "?" : ""));
   }
 
   std::vector<UnitRecord> All(P.Units.size());
   std::vector<std::string> Inputs(P.Units.size()), Read(P.Units.size());
   S.Work = [&](size_t Task, Session &Own) {
-    return serialize(Own.scan(P.Units[Task], P.InferenceFiles));
+    return pack(Own.scan(P.Units[Task], P.InferenceFiles));
   };
   S.Done = [&](size_t Task, Expected<Answer> Result) {
     Inputs[Task] = Result ? digest(Result->Manifest) : "";
@@ -183,8 +183,8 @@ void Analyzer::parse(const Project &P, std::vector<UnitRecord> &Records,
   };
   S.Work = [&](size_t Task, Session &Own) {
     const UnitRecord &Record = Records[Order[Task]];
-    return serialize(Own.parse(P.Units[Record.Index], Record.Scan,
-                               {Record.Parameters, TakesShortcuts, Preludes}));
+    return pack(Own.parse(P.Units[Record.Index], Record.Scan,
+                          {Record.Parameters, TakesShortcuts, Preludes}));
   };
   S.Done = [&](size_t Task, Expected<Answer> Result) {
     UnitRecord &Record = Records[Order[Task]];
@@ -246,16 +246,16 @@ Analyzer::readHostFiles(const Project &P, ArrayRef<std::string> Files) {
 Evaluation::Results Analyzer::analyzeReads(Evaluation::Programs All) {
   Stage S{"analysing reads"};
   for (const std::vector<ProgramPart> &Parts : All)
-    S.Keys.push_back("reads " + digest(serialize(Parts)));
+    S.Keys.push_back("reads " + digest(pack(Parts)));
   // The reads go in by job, not as the workers finish.
   std::vector<std::optional<Expected<std::vector<KernelReads>>>> Done(
       All.size());
   S.Work = [&](size_t Task, Session &) {
     Expected<std::vector<KernelReads>> Reads = cmem::analyzeReads(All[Task]);
-    return Reads ? serialize(*Reads) : "!" + toString(Reads.takeError());
+    return Reads ? "=" + pack(*Reads) : "!" + toString(Reads.takeError());
   };
   S.Done = [&](size_t Task, Expected<Answer> Result) {
-    if (Result && Result->Value.starts_with("!"))
+    if (Result && !Result->Value.consume_front("="))
       Done[Task].emplace(makeError(Result->Value.substr(1)));
     else
       Done[Task].emplace(valueOf<std::vector<KernelReads>>(Result));

@@ -37,6 +37,18 @@ static bool isWellFormed(const HostFunction &F) {
   });
 }
 
+static bool mayBeConcurrent(const HostFunction *F) {
+  return any_of(F->Blocks, [](const FlowBlock &Block) {
+    return any_of(Block.Steps, [](const Step &S) {
+      return is_contained(
+                 {Step::Spawn, Step::TransferAsync, Step::BeginCapture},
+                 S.What) ||
+             (S.What == Step::Launch && !S.Arguments.empty() &&
+              S.Arguments.back().What != Term::Literal);
+    });
+  });
+}
+
 Program::Program(const Codebase &Code, ConstantFinder FindConstant)
     : Code(Code), FindConstant(FindConstant) {
   std::vector<Function> All;
@@ -67,6 +79,8 @@ Program::Program(const Codebase &Code, ConstantFinder FindConstant)
     DenseSet<const HostFunction *> Seen;
     Reach Uploaded;
     findUploads(F, Seen, Uploaded);
+    if (any_of(Seen, mayBeConcurrent))
+      Concurrent.insert(F.Graph);
     if (!Uploaded.empty())
       Roots.emplace_back(F, std::move(Uploaded));
   }
@@ -86,8 +100,12 @@ void Program::findUploads(const Function &From,
 }
 
 std::vector<Function> Program::roots() const {
-  auto Each = make_first_range(Roots);
-  return {Each.begin(), Each.end()};
+  std::vector<Function> Found;
+  // In the default stream of one thread, only a first upload can come too late.
+  for (const Function &F : make_first_range(Roots))
+    if (F.Graph->Symbol == "main" || Concurrent.contains(F.Graph))
+      Found.push_back(F);
+  return Found;
 }
 
 bool Program::isFilledOnlyBy(const Function &Root, const Variable &V) const {

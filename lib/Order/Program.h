@@ -32,7 +32,7 @@ public:
   /// Has no graph if the function was not seen, or if two programs define it.
   Function function(unsigned Unit, StringRef Symbol) const;
   const Kernel &kernel(unsigned Unit, StringRef Symbol);
-  /// Those that no function calls, and that can upload.
+  /// Those that no function calls, and whose uploads can race.
   std::vector<Function> roots() const;
   /// Whether no root but \p Root, and nothing that was not followed, can fill
   /// \p V.
@@ -49,6 +49,8 @@ private:
 
   llvm::StringMap<std::vector<Function>> Functions;
   std::vector<std::pair<Function, Reach>> Roots;
+  /// The roots that lead to a stream or a thread.
+  llvm::DenseSet<const HostFunction *> Concurrent;
   Reach FilledUnseen;
   std::map<std::pair<unsigned, std::string>, Kernel> Kernels;
 };

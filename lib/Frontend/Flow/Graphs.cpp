@@ -28,7 +28,7 @@ class GraphBuilder {
 public:
   explicit GraphBuilder(ParsedUnit &Unit)
       : Unit(Unit), AST(Unit.AST), Values(Unit), Callees(Unit, Values) {}
-  std::vector<HostFunction> run();
+  std::vector<HostFunction> run(const DeclSet &Uploaders);
 
 private:
   std::optional<HostFunction> build(const FunctionDecl *F);
@@ -320,11 +320,37 @@ std::optional<HostFunction> GraphBuilder::build(const FunctionDecl *F) {
   return Result;
 }
 
-std::vector<HostFunction> GraphBuilder::run() {
+/// Whether other units' calls of \p F are followed. A method's name is too
+/// common to go by, so only if it has to do with a stream.
+static bool isWorthJoining(ParsedUnit &Unit, const FunctionDecl *F) {
+  return Unit.linkageOf(F) == Linkage::Strong &&
+         (!F->isCXXClassMember() ||
+          llvm::any_of(Unit.Graph[F].Mentions,
+                       [](const Expr *E) { return isStream(E->getType()); }));
+}
+
+/// The host's functions that lead to one that names a constant.
+static DeclSet findUploaders(ParsedUnit &Unit) {
+  llvm::DenseMap<const ValueDecl *, SmallVector<const ValueDecl *>> Users;
+  DeclSet Uploading;
+  for (const ValueDecl *D : Unit.HostCode)
+    for (const Use &U : Unit.Graph[D].Uses) {
+      if (!isa<FunctionDecl>(D))
+        continue;
+      Users[U.Target].push_back(D);
+      if (Unit.isConstant(U.Target))
+        Uploading.insert(D);
+    }
+  for (size_t Next = 0; Next < Uploading.size(); ++Next)
+    Uploading.insert_range(Users.lookup(Uploading[Next]));
+  return Uploading;
+}
+
+std::vector<HostFunction> GraphBuilder::run(const DeclSet &Uploaders) {
   for (const ValueDecl *D : Unit.HostCode)
     if (const auto *F = dyn_cast<FunctionDecl>(D);
         F && Unit.Graph.definitions().contains(D) && Callees.isFollowed(F) &&
-        (Unit.linkageOf(F) == Linkage::Strong || Callees.mayOrder(F)))
+        (Uploaders.contains(D) || isWorthJoining(Unit, F)))
       Callees.Called.insert(D);
   std::vector<HostFunction> Functions;
   for (size_t Next = 0; Next < Callees.Called.size(); ++Next)
@@ -337,33 +363,6 @@ std::vector<HostFunction> GraphBuilder::run() {
   return Functions;
 }
 
-/// The functions through which other units can make this one upload. A method's
-/// name is too common to go by, unless it takes a stream.
-static std::vector<std::string> findUploaders(ParsedUnit &Unit) {
-  llvm::DenseMap<const ValueDecl *, SmallVector<const ValueDecl *>> Users;
-  DeclSet Uploading;
-  for (const ValueDecl *D : Unit.HostCode)
-    for (const Use &U : Unit.Graph[D].Uses) {
-      Users[U.Target].push_back(D);
-      if (Unit.isConstant(U.Target) && isa<FunctionDecl>(D))
-        Uploading.insert(D);
-    }
-  std::vector<std::string> Names;
-  for (size_t Next = 0; Next < Uploading.size(); ++Next) {
-    Uploading.insert_range(Users.lookup(Uploading[Next]));
-    const auto *F = dyn_cast<FunctionDecl>(Uploading[Next]);
-    if (F && F->getIdentifier() && !F->isMain() &&
-        Unit.linkageOf(F) == Linkage::Strong &&
-        (!F->isCXXClassMember() ||
-         llvm::any_of(Unit.Graph[F].Mentions, [](const Expr *E) {
-           const CXXRecordDecl *To = E->getType()->getPointeeCXXRecordDecl();
-           return To && To->getIdentifier() && To->getName() == "CUstream_st";
-         })))
-      Names.push_back(F->getName().str());
-  }
-  return Names;
-}
-
 void findHostFlow(ParsedUnit &Unit, HostSide &Into) {
   bool Uploads = llvm::any_of(Into.Uses, [](const HostUse &U) {
     return U.What == HostUse::Upload || U.What == HostUse::DeviceAddress;
@@ -374,9 +373,13 @@ void findHostFlow(ParsedUnit &Unit, HostSide &Into) {
         return Unit.originOf(D->getLocation()) != Origin::Toolkit;
       }))
     return;
-  Into.Functions = GraphBuilder(Unit).run();
-  if (Uploads)
-    Into.Uploaders = findUploaders(Unit);
+  DeclSet Uploaders = findUploaders(Unit);
+  Into.Functions = GraphBuilder(Unit).run(Uploaders);
+  for (const ValueDecl *D : Uploaders)
+    if (const auto *F = cast<FunctionDecl>(D); Uploads && F->getIdentifier() &&
+                                               !F->isMain() &&
+                                               isWorthJoining(Unit, F))
+      Into.Uploaders.push_back(F->getName().str());
 }
 
 } // namespace cmem

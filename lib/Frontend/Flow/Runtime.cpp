@@ -62,9 +62,7 @@ constexpr StringRef HarmlessPrefixes[] = {
 static const Expr *streamOf(const CallExpr *Call) {
   for (const Expr *Argument :
        llvm::reverse(ArrayRef(Call->getArgs(), Call->getNumArgs())))
-    if (const CXXRecordDecl *To =
-            Argument->getType()->getPointeeCXXRecordDecl();
-        To && To->getIdentifier() && To->getName() == "CUstream_st")
+    if (isStream(Argument->getType()))
       return Argument;
   return nullptr;
 }

@@ -24,6 +24,11 @@ Term plus(Term Left, Term Right) {
   return apply("+", {std::move(Left), std::move(Right)});
 }
 
+bool isStream(QualType T) {
+  const CXXRecordDecl *To = T->getPointeeCXXRecordDecl();
+  return To && To->getIdentifier() && To->getName() == "CUstream_st";
+}
+
 bool isMemberOf(const FunctionDecl *F, ArrayRef<StringRef> Classes) {
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(F);
   return Method && isStandard(F) && Method->getParent()->getIdentifier() &&
@@ -87,8 +92,7 @@ static Term loadAs(QualType T, Term Address) {
   if (T->isRecordType() || T->isArrayType())
     return Address;
   Term Value = load(std::move(Address));
-  if (const CXXRecordDecl *To = T->getPointeeCXXRecordDecl();
-      To && To->getIdentifier() && To->getName() == "CUstream_st")
+  if (isStream(T))
     Value.What = Term::LoadStream;
   return Value;
 }

@@ -20,6 +20,8 @@ inline Term apply(StringRef Name, std::vector<Term> Parts) {
 }
 Term plus(Term Left, Term Right);
 
+bool isStream(clang::QualType T);
+
 /// Whether \p F is a member of one of the C++ library's \p Classes.
 bool isMemberOf(const clang::FunctionDecl *F, ArrayRef<StringRef> Classes);
 

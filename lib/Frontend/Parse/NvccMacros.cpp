@@ -101,11 +101,12 @@ MacroSwitch::View MacroSwitch::viewOf(FileID File, bool IsSystem) const {
   if (!IsSystem || !Files.isPlatform(Ref->getName()))
     return Nvcc;
   // A library may be installed among the platform's headers.
-  StringRef Text = Sources.getBufferData(File);
+  static llvm::StringMap<View> Known;
+  auto [Found, IsNew] = Known.try_emplace(Ref->getName(), Clang);
   for (StringRef Word : {"__NVCC__", "__CUDACC_VER_M", "__constant__"})
-    if (Text.contains(Word))
-      return Nvcc;
-  return Clang;
+    if (IsNew && Sources.getBufferData(File).contains(Word))
+      Found->second = Nvcc;
+  return Found->second;
 }
 
 void MacroSwitch::LexedFileChanged(FileID File, LexedFileChangeReason Reason,

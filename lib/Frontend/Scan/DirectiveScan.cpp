@@ -170,6 +170,7 @@ private:
     Sharing.refuseLibrary();
   }
   void noteIdentifier(StringRef Name);
+  void endSymbolCall();
   void noteStray(const Token &Word);
 
   Session::Impl &Shared;
@@ -196,6 +197,10 @@ private:
   /// symbol function began.
   int Depth = 0;
   std::optional<int> Attribute, SymbolCall;
+  bool OnlyAsks = false;
+  std::array<StringRef, 2> Previous;
+
+  llvm::StringSet<> DeviceVariables;
 };
 
 } // namespace
@@ -262,6 +267,15 @@ void Listener::noteIdentifier(StringRef Name) {
   if (!Function || !Function->takesSymbol())
     return;
   SymbolCall = Depth;
+  OnlyAsks = Function->What >= CudaFunction::SymbolAddress;
+}
+
+/// To ask for the address or the size of a variable, by its bare name, cannot
+/// be wrong.
+void Listener::endSymbolCall() {
+  SymbolCall.reset();
+  if (OnlyAsks && Previous[0] == "," && DeviceVariables.contains(Previous[1]))
+    return;
   Into.FileUsesSymbol |= Open.size() == 1;
   Into.UserUsesSymbol |= Open.back().From == Origin::User;
 }
@@ -287,6 +301,8 @@ void Listener::onToken(const Token &T) {
   const ScannedFile &In = Open.back();
   Into.HasDeviceVariable |=
       T.isOneOf(tok::semi, tok::equal) && Bodies.isInVariable();
+  if (Bodies.isInVariable() && T.isOneOf(tok::l_square, tok::equal, tok::semi))
+    DeviceVariables.insert(Previous[1]);
   Bodies.add(T, Text, Attribute.has_value());
   if (In.From == Origin::User)
     Sharing.onUserToken(T);
@@ -307,13 +323,15 @@ void Listener::onToken(const Token &T) {
     ++Depth;
   } else if (T.is(tok::r_paren)) {
     --Depth;
-    for (std::optional<int> *Start : {&Attribute, &SymbolCall})
-      if (*Start >= Depth)
-        Start->reset();
+    if (Attribute >= Depth)
+      Attribute.reset();
+    if (SymbolCall >= Depth)
+      endSymbolCall();
   } else if (tok::isStringLiteral(T.getKind())) {
     Into.NamesSymbolByString |= SymbolCall.has_value();
     Into.Skipped.onToken(T, PP);
   }
+  Previous = {Previous[1], Text};
 }
 
 void Listener::finish() {

@@ -129,7 +129,10 @@ DirectiveScan Scanner::scanWithInference(ArrayRef<std::string> InferenceFiles) {
 bool Scanner::mayDifferByTarget() const {
   return llvm::any_of(U.Command.Parser,
                       [](StringRef Flag) {
-                        return Flag.starts_with("-D") && mayTestTarget(Flag);
+                        return Flag.consume_front("-D") &&
+                               !Flag.starts_with(ShownPrefix) &&
+                               !Flag.starts_with(HiddenPrefix) &&
+                               mayTestTarget(Flag);
                       }) ||
          llvm::any_of(Tokens.Files, [](const auto &File) {
            return File.second.IsExpanded && File.second.Traits.MayTestTarget;
@@ -211,7 +214,7 @@ void Scanner::describeFiles() {
     if (File.From == Origin::User)
       Result.Outline.Sources.push_back(
           {Shared.realPathOf(Name), Shared.Dialect->digestOf(Name).str()});
-    if (File.From == Origin::Library && File.Text.contains("constant__"))
+    if (File.From == Origin::Library && File.Text.contains("constant"))
       Result.Outline.LibraryHeaders.push_back(Shared.realPathOf(Name));
     if (!File.Traits.DeclaresConstant)
       continue;
