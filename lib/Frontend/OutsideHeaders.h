@@ -31,10 +31,6 @@ public:
   bool isCurrent() const { return !Open.empty() && Open.back(); }
   bool contains(clang::SourceLocation Loc) const;
 
-private:
-  OutsideHeaders(const clang::SourceManager &Sources, std::string Root)
-      : Sources(Sources), Root(std::move(Root)) {}
-
   void InclusionDirective(clang::SourceLocation, const clang::Token &,
                           StringRef, bool IsAngled, clang::CharSourceRange,
                           clang::OptionalFileEntryRef, StringRef, StringRef,
@@ -45,6 +41,10 @@ private:
   void LexedFileChanged(clang::FileID File, LexedFileChangeReason Reason,
                         clang::SrcMgr::CharacteristicKind Kind, clang::FileID,
                         clang::SourceLocation) override;
+
+private:
+  OutsideHeaders(const clang::SourceManager &Sources, std::string Root)
+      : Sources(Sources), Root(std::move(Root)) {}
 
   const clang::SourceManager &Sources;
   std::string Root;

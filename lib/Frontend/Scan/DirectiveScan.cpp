@@ -97,22 +97,6 @@ private:
   bool IsDevice = false, IsFunction = false, HostMayUse = false;
 };
 
-void DeviceBodies::add(const Token &T, StringRef Text, bool InAttribute) {
-  if (Braces) {
-    Braces += T.is(tok::l_brace) - T.is(tok::r_brace);
-  } else if (InAttribute) {
-    IsDevice |= Text == "device" || Text == "global";
-    HostMayUse |= Text == "host";
-  } else if (T.isOneOf(tok::l_brace, tok::r_brace, tok::semi)) {
-    bool Opens = T.is(tok::l_brace) && IsDevice && IsFunction && !HostMayUse;
-    *this = {};
-    Braces = Opens;
-  } else {
-    IsFunction |= T.is(tok::l_paren);
-    HostMayUse |= T.isOneOf(tok::equal, tok::kw_constexpr, tok::kw_auto);
-  }
-}
-
 /// Chooses how much of each file is read, and listens to what is.
 class Listener : public PPCallbacks, public DependencyDirectivesGetter {
 public:
@@ -204,6 +188,22 @@ private:
 };
 
 } // namespace
+
+void DeviceBodies::add(const Token &T, StringRef Text, bool InAttribute) {
+  if (Braces) {
+    Braces += T.is(tok::l_brace) - T.is(tok::r_brace);
+  } else if (InAttribute) {
+    IsDevice |= Text == "device" || Text == "global";
+    HostMayUse |= Text == "host";
+  } else if (T.isOneOf(tok::l_brace, tok::r_brace, tok::semi)) {
+    bool Opens = T.is(tok::l_brace) && IsDevice && IsFunction && !HostMayUse;
+    *this = {};
+    Braces = Opens;
+  } else {
+    IsFunction |= T.is(tok::l_paren);
+    HostMayUse |= T.isOneOf(tok::equal, tok::kw_constexpr, tok::kw_auto);
+  }
+}
 
 std::optional<ArrayRef<dependency_directives_scan::Directive>>
 Listener::operator()(FileEntryRef File) {

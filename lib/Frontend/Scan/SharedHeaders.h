@@ -31,9 +31,6 @@ public:
   /// The library that is being read has a constant, a kernel or a launch.
   void refuseLibrary();
 
-  std::vector<SharedHeader> Found;
-
-private:
   void InclusionDirective(clang::SourceLocation, const clang::Token &,
                           StringRef Name, bool IsAngled, clang::CharSourceRange,
                           clang::OptionalFileEntryRef File, StringRef,
@@ -64,6 +61,9 @@ private:
   void PragmaDirective(clang::SourceLocation Loc,
                        clang::PragmaIntroducerKind) override;
 
+  std::vector<SharedHeader> Found;
+
+private:
   enum Place : uint8_t { Predefined, Users, Library, Stock };
   void noteTest(const clang::Token &Name,
                 const clang::MacroDefinition &Definition);
