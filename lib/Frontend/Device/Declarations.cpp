@@ -44,7 +44,9 @@ static SourceLocation keywordOf(ParsedUnit &Unit, const VarDecl *V,
     if (Written.isValid())
       Macros.push_back(Token.str());
     else if (Token == ConstantKeyword)
-      Written = Spelled;
+      // Clang starts the first token of a continuation line at the backslash.
+      Written = Spelled.getLocWithOffset(Token.begin() -
+                                         Sources.getCharacterData(Spelled));
     else
       return {};
   }
