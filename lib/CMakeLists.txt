@@ -32,8 +32,9 @@ cmem_add_library(Lanes
           Interpreter/Interpreter.cpp Interpreter/Primitives.cpp Interpreter/Print.cpp
           Interpreter/Program.cpp Interpreter/Reads.cpp Interpreter/Warps.cpp
           NVPTX/InlinePtx.cpp NVPTX/Intrinsics.cpp NVPTX/Weights.cpp
-          Slicer/PointsTo.cpp Slicer/ReadMarks.cpp Slicer/Simplify.cpp Slicer/Slice.cpp
-          Slicer/Slicer.cpp Slicer/TriviallyUniform.cpp
+          Slicer/ObjectUses.cpp Slicer/Parameters.cpp Slicer/PointsTo.cpp Slicer/ReadMarks.cpp
+          Slicer/Simplify.cpp Slicer/Slice.cpp Slicer/Slicer.cpp Slicer/StackCopies.cpp
+          Slicer/TriviallyUniform.cpp Slicer/Unrolling.cpp
           Workload/Branches.cpp Workload/Estimator.cpp Workload/Rounds.cpp Workload/Values.cpp
   USES Model
   PRECOMPILE <llvm/Analysis/LoopInfo.h> <llvm/IR/DebugInfoMetadata.h> <llvm/IR/Dominators.h>
@@ -43,7 +44,8 @@ cmem_add_library(Frontend
   SOURCES Observer.cpp Origins.cpp OutsideHeaders.cpp Places.cpp Summarize.cpp
           Device/AccessPath.cpp Device/Completeness.cpp Device/Declarations.cpp
           Device/EntryPoints.cpp Device/Functors.cpp Device/KernelTemplates.cpp
-          Device/Lowering.cpp Device/Mutability.cpp Device/SourceOrder.cpp
+          Device/Lowering.cpp Device/Mutability.cpp Device/ParameterLayout.cpp
+          Device/Signatures.cpp Device/SourceOrder.cpp
           Device/TypeErrors.cpp Device/UseGraph.cpp Device/Variables.cpp Device/Writes.cpp
           Flow/Calls.cpp Flow/Graphs.cpp Flow/Runtime.cpp Flow/Terms.cpp
           Host/CudaApi.cpp Host/HostUses.cpp Host/HostValues.cpp Host/HostVariables.cpp
@@ -72,8 +74,8 @@ cmem_add_library(Order
 
 cmem_add_library(Checks
   SOURCES Budget.cpp Checks.cpp Copies.cpp DeviceWrite.cpp Divergent.cpp Duplicate.cpp
-          HostAccess.cpp Impact.cpp Options.cpp SymbolCall.cpp Total.cpp Unfilled.cpp Unused.cpp
-          UploadOrder.cpp
+          HostAccess.cpp Impact.cpp Options.cpp ParameterCopy.cpp ParameterSize.cpp
+          SymbolCall.cpp Total.cpp Unfilled.cpp Unused.cpp UploadOrder.cpp
   USES Bank Order
   PRECOMPILE <map> <set> <llvm/ADT/SetVector.h> <llvm/ADT/StringSet.h> <llvm/Support/JSON.h>)
 

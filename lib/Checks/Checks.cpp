@@ -21,6 +21,8 @@ ArrayRef<CheckInfo> allChecks() {
       {"MinWays", &O::ReadWays, 2, 32}};
   static constexpr OptionInfo OfDuplicate[] = {
       {"MinBytes", &O::MinWastedBytes, 0, O::Unlimited}};
+  static constexpr OptionInfo OfCopy[] = {
+      {"MinBytes", &O::MinCopiedBytes, LeastCopiedBytes, UINT32_MAX}};
   static constexpr OptionInfo OfTotal[] = {
       {"MaxTotal", &O::MaxTotal, 0, O::Unlimited}};
   static const CheckInfo Checks[] = {
@@ -38,6 +40,11 @@ ArrayRef<CheckInfo> allChecks() {
        checkDuplicate, CheckInfo::AllUnits, OfDuplicate},
       {"cmem-host-access",
        "Host code uses a constant as if it were the device's", checkHostAccess},
+      {"cmem-parameter-copy",
+       "Every thread copies a by-value kernel parameter to its stack",
+       checkParameterCopy, CheckInfo::Parameters, OfCopy},
+      {"cmem-parameter-size", "A kernel's parameters exceed their limit",
+       checkParameterSize, CheckInfo::Parameters},
       {"cmem-symbol-call",
        "A copy to or from a symbol has a wrong symbol, size or offset",
        checkSymbolCall},

@@ -62,6 +62,8 @@ void checkBudget(CheckContext &Context);
 void checkTotal(CheckContext &Context);
 void checkDivergentRead(CheckContext &Context);
 void checkDivergentParameter(CheckContext &Context);
+void checkParameterCopy(CheckContext &Context);
+void checkParameterSize(CheckContext &Context);
 void checkUnfilled(CheckContext &Context);
 void checkUnused(CheckContext &Context);
 void checkDuplicate(CheckContext &Context);

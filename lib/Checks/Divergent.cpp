@@ -26,10 +26,24 @@ static const MemberRead *memberOf(const Read &R, const Codebase &Code) {
   return Found;
 }
 
+/// "member 'taps'", if the place reads just one.
+static StringRef partOfParameter(const Read &R, const Codebase &Code) {
+  std::set<StringRef> Parts;
+  for (const Signature &Kernel : Code.pass(R.KernelIn).Signatures)
+    if (R.IsParameter && Kernel.Symbol == R.Kernel)
+      for (const KernelParameter &Own : Kernel.Parameters)
+        for (const Note &Each : Own.Reads)
+          if (Each.Where == R.Where)
+            Parts.insert(Each.Message);
+  return Parts.size() == 1 ? *Parts.begin() : "";
+}
+
 static std::string describe(const Read &R, const Variable *V, StringRef Name,
-                            const MemberRead *Member) {
+                            const MemberRead *Member, StringRef Part) {
   std::string What =
-      R.IsParameter ? "kernel parameter " + quote(Name)
+      R.IsParameter ? (Part + (Part.empty() ? "" : " of ") +
+                       "kernel parameter " + quote(Name))
+                          .str()
       : Member      ? "the functor's member " + quote(Member->Use.Name)
       : !V          ? "constant memory"
            : (V->Form.Dimensions ? "constant array " : "constant variable ") +
@@ -112,10 +126,10 @@ static void checkReads(CheckContext &Context, bool Parameters) {
     }
     std::string Name = Code.variableName(Worst);
     const MemberRead *Member = memberOf(Worst, Code);
-    Finding &F =
-        Context.report(isCertain(Worst) ? Severity::Warning : Severity::Remark,
-                       std::get<0>(Key), Units.getArrayRef(), S.Var,
-                       describe(Worst, S.Var, Name, Member));
+    Finding &F = Context.report(
+        isCertain(Worst) ? Severity::Warning : Severity::Remark,
+        std::get<0>(Key), Units.getArrayRef(), S.Var,
+        describe(Worst, S.Var, Name, Member, partOfParameter(Worst, Code)));
     F.Subject = Name;
     F.Function = Worst.Function;
     F.Read = {Worst.Ways,       Worst.IsExact,         Worst.DependsOnData,

@@ -17,7 +17,7 @@ using namespace llvm;
 
 namespace cmem {
 
-unsigned Analyzer::run(const Stage &S) {
+unsigned Analyzer::run(Stage &S) {
   // An entry is a manifest, a null character and the value.
   auto AnswerIn = [](StringRef Entry) {
     auto [Manifest, Value] = Entry.split('\0');
@@ -50,8 +50,10 @@ unsigned Analyzer::run(const Stage &S) {
       Missing.size(), Limits,
       [&](size_t Next) {
         std::string Value = S.Work(Missing[Next], Own ? *Own : Own.emplace());
-        std::string Entry =
-            Store.share(Own->takeManifest().Text) + '\0' + Value;
+        std::string Head = Store.share(Own->takeManifest().Text) + '\0';
+        for (const auto &[Key, Other] : std::exchange(S.ByProducts, {}))
+          Store.put(Key, Head + Other);
+        std::string Entry = Head + Value;
         Store.put(S.Keys[Missing[Next]], Entry);
         return Entry;
       },
@@ -171,9 +173,12 @@ void Analyzer::parse(const Project &P, std::vector<UnitRecord> &Records,
     return Records[A].Scan.Weight > Records[B].Scan.Weight;
   });
   Stage S{"parsing"};
+  auto KeyOf = [&](unsigned Index, bool Parameters) {
+    return (Parameters ? "parameters " : "parse ") + ScanKeys[Index] +
+           (TakesShortcuts ? "" : " in full");
+  };
   for (unsigned Index : Order)
-    S.Keys.push_back((Records[Index].Parameters ? "parameters " : "parse ") +
-                     ScanKeys[Index] + (TakesShortcuts ? "" : " in full"));
+    S.Keys.push_back(KeyOf(Index, Records[Index].Parameters));
 
   S.Prepare = [&](ArrayRef<size_t> Tasks) {
     auto Missing = map_to_vector(Tasks, [&](size_t Task) -> const UnitRecord * {
@@ -183,8 +188,14 @@ void Analyzer::parse(const Project &P, std::vector<UnitRecord> &Records,
   };
   S.Work = [&](size_t Task, Session &Own) {
     const UnitRecord &Record = Records[Order[Task]];
-    return pack(Own.parse(P.Units[Record.Index], Record.Scan,
-                          {Record.Parameters, TakesShortcuts, Preludes}));
+    ParseResult Result =
+        Own.parse(P.Units[Record.Index], Record.Scan,
+                  {Record.Parameters, TakesShortcuts, Preludes});
+    if (!Result.WithParameters)
+      return pack(Result.Plain);
+    S.ByProducts.emplace_back(KeyOf(Order[Task], /*Parameters=*/false),
+                              pack(Result.Plain));
+    return pack(*Result.WithParameters);
   };
   S.Done = [&](size_t Task, Expected<Answer> Result) {
     UnitRecord &Record = Records[Order[Task]];

@@ -65,9 +65,11 @@ private:
     std::function<void(ArrayRef<size_t>)> Prepare;
     std::function<std::string(size_t, Session &)> Work;
     std::function<void(size_t, Expected<Answer>)> Done;
+    /// Keys and values that Work found on its way, for the cache.
+    std::vector<std::pair<std::string, std::string>> ByProducts;
   };
   /// Returns the number of tasks that had to be run.
-  unsigned run(const Stage &S);
+  unsigned run(Stage &S);
 
   Cache Store;
   WorkerLimits Limits;

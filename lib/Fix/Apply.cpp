@@ -65,9 +65,10 @@ Expected<std::string> applyFixes(ArrayRef<Finding> Findings,
                                  const Codebase &Code) {
   Texts Files;
   llvm::StringMap<Replacements> ByFile;
-  size_t Moved = 0;
+  size_t Moved = 0, Marked = 0;
   for (const Finding &F : Findings) {
     Moved += F.IsMoved;
+    Marked += !F.Read && !F.Fix.empty();
     if (Error Failure = addEdits(Files, F, ByFile))
       return Failure;
   }
@@ -83,8 +84,12 @@ Expected<std::string> applyFixes(ArrayRef<Finding> Findings,
   }
   if (Error Failure = rewriteFiles(Fixed))
     return makeError(toString(std::move(Failure)) + ", so nothing was fixed");
-  return "moved " + counted(Moved, "variable") + " to global memory, in " +
-         counted(Fixed.size(), "file");
+  SmallVector<std::string, 2> Done;
+  if (Moved || !Marked)
+    Done.push_back("moved " + counted(Moved, "variable") + " to global memory");
+  if (Marked)
+    Done.push_back("made " + counted(Marked, "parameter") + " __grid_constant__");
+  return listed(Done) + ", in " + counted(Fixed.size(), "file");
 }
 
 Error exportFixes(ArrayRef<Finding> Findings, const Codebase &Code,

@@ -22,6 +22,8 @@
 
 namespace cmem {
 
+struct ParameterUse;
+
 struct ParsedUnit {
   ParsedUnit(clang::ASTContext &AST, const SourceWatch &Watch,
              const BuildMode &Mode);
@@ -61,6 +63,9 @@ struct ParsedUnit {
   DeclSet Unsized;
   /// All that the unit defines, the instantiations of libraries' included.
   DeclSet Kernels;
+  /// Empty unless parameters are checked: the kernels whose parameters the user
+  /// can change, and those of them that do more with one than load its scalars.
+  DeclSet ListedKernels, ExaminedKernels;
   /// What the host can run.
   DeclSet HostCode;
   /// The code in which values are followed: the user's, and as much of a
@@ -111,6 +116,17 @@ std::vector<Declaration> describeDeclarations(ParsedUnit &Unit,
 /// `const`. \p Code is all that can name them.
 DeclSet findMutableConstants(ParsedUnit &Unit, const DeclSet &Code);
 
+/// Whether each mention of \p P in \p F would mean the same if it were const.
+bool canBeConst(ParsedUnit &Unit, const clang::FunctionDecl *F,
+                const clang::ParmVarDecl *P);
+
+/// Sets ParsedUnit::ListedKernels and ParsedUnit::ExaminedKernels.
+void chooseKernels(ParsedUnit &Unit);
+
+/// Those of the listed kernels.
+std::vector<Signature> describeKernels(ParsedUnit &Unit,
+                                       ArrayRef<ParameterUse> Uses);
+
 struct EntryPoints {
   std::vector<EntryPoint> Points;
   /// The roots of the slice.
@@ -120,7 +136,7 @@ struct EntryPoints {
 };
 
 /// The kernels and exported functions that reach a constant, or may help to.
-EntryPoints findEntryPoints(ParsedUnit &Unit, bool Parameters);
+EntryPoints findEntryPoints(ParsedUnit &Unit);
 
 /// A gap for each kernel template of the unit's own file that may reach a
 /// constant, and that nothing instantiates.
@@ -135,13 +151,15 @@ std::vector<std::pair<const clang::ValueDecl *, DeviceWrite>>
 findDeviceWrites(ParsedUnit &Unit);
 
 /// Sets the IR that feeds the reads of \p Roots, and their workloads. Adds a
-/// gap if there can be none.
-void lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots, bool Parameters,
-                  DevicePass &Into, std::vector<Gap> &Gaps);
+/// gap if there can be none. Returns what the examined kernels do with their
+/// parameters.
+std::vector<ParameterUse> lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots,
+                                       DevicePass &Into,
+                                       std::vector<Gap> &Gaps);
 
-/// A gap for each error that may have hidden a constant, a read or a launch.
-/// Sets ParsedUnit::Unsized.
-std::vector<Gap> findHarmfulErrors(ParsedUnit &Unit);
+/// A gap for each error that may have hidden a constant, a read or a launch,
+/// or with \p Parameters a kernel. Sets ParsedUnit::Unsized.
+std::vector<Gap> findHarmfulErrors(ParsedUnit &Unit, bool Parameters);
 
 /// Those of \p Errors that may have changed the size or alignment of \p V.
 std::vector<const SourceWatch::Problem *>

@@ -6,6 +6,7 @@
 
 #include "Frontend/Device/AccessPath.h"
 #include "ParsedUnit.h"
+#include "cmem/Lanes/Slice.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/GlobalDecl.h"
 #include "clang/Lex/HeaderSearch.h"
@@ -221,19 +222,32 @@ static void needReceivers(ParsedUnit &Unit) {
     Unit.need(D);
 }
 
+/// Clang's own idea of the version stops at the newest that it knows.
+static unsigned toolkitOf(Preprocessor &PP) {
+  const MacroInfo *Macro =
+      PP.getMacroInfo(PP.getIdentifierInfo("CUDA_VERSION"));
+  unsigned Version = 0;
+  if (Macro && Macro->getNumTokens())
+    StringRef(PP.getSpelling(Macro->tokens().front()))
+        .getAsInteger(10, Version);
+  return Version;
+}
+
 SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
                        const BuildMode &Mode, bool Parameters) {
   ParsedUnit Unit(AST, Watch, Mode);
   SideContents Side;
-  Side.Gaps = findHarmfulErrors(Unit);
+  bool IsDevice = AST.getLangOpts().CUDAIsDevice;
+  Parameters &= IsDevice;
+  if (Parameters)
+    chooseKernels(Unit);
+  Side.Gaps = findHarmfulErrors(Unit, Parameters);
   for (const ValueDecl *D : Unit.Constants)
     Side.Constants.push_back(D->getNameAsString());
   findLaunches(Unit, Side.Host);
   findHostUses(Unit, Side.Host);
   needReceivers(Unit);
-  bool IsDevice = AST.getLangOpts().CUDAIsDevice;
-  EntryPoints Found =
-      IsDevice ? findEntryPoints(Unit, Parameters) : EntryPoints();
+  EntryPoints Found = IsDevice ? findEntryPoints(Unit) : EntryPoints();
   auto Writes =
       IsDevice ? findDeviceWrites(Unit) : decltype(findDeviceWrites(Unit))();
   Side.Lacking.assign(Unit.Lacking.begin(), Unit.Lacking.end());
@@ -264,8 +278,17 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
   Pass.Members = findMemberReads(Unit, Found.Sliced);
   Pass.Entries = std::move(Found.Points);
   llvm::append_range(Side.Wanted, Found.Wanted);
-  if (!Found.Sliced.empty())
-    lowerToSlice(Unit, Found.Sliced, Parameters, Pass, Side.Gaps);
+  std::vector<ParameterUse> Uses =
+      lowerToSlice(Unit, Found.Sliced, Pass, Side.Gaps);
+  if (!Parameters)
+    return Side;
+  Pass.Toolkit = toolkitOf(*Watch.PP);
+  Pass.Signatures = describeKernels(Unit, Uses);
+  // Skipped code that names these could keep a fix from compiling.
+  for (const Signature &Kernel : Pass.Signatures)
+    for (const KernelParameter &P : Kernel.Parameters)
+      if (P.Copy)
+        llvm::append_values(Side.Constants, Kernel.Identifier, P.Name);
   return Side;
 }
 

@@ -33,6 +33,10 @@ constexpr unsigned MaxRounds = 200;
 /// up. Past this it has no estimate, and its reads are of high impact.
 constexpr unsigned MaxEstimatedSteps = 1'000'000;
 
+/// Instructions that are inlined into one kernel to follow its parameters. Past
+/// this, whether it copies them is undecided.
+constexpr unsigned MaxInlinedForParameters = 200'000;
+
 // The rest only trade precision for time: a read is still decided.
 
 /// Iterations of a loop, and instructions per warp, that are run one by one

@@ -188,14 +188,14 @@ void JsonWriter::write() {
   list("libraries", totalsByLibrary(R), WriteSubtotal);
   list("directories", totalsByDirectory(R), WriteSubtotal);
 
-  std::vector<Footprint> Kernels = footprintsOf(Code);
-  erase_if(Kernels, [&](const Footprint &F) { return !R.ShowsUnit[F.Unit]; });
-  list("kernels", Kernels, [&](const Footprint &F) {
-    text("name", F.Kernel->Name);
-    place(F.Kernel->Where);
-    text("unit", displayPath(Code.Units[F.Unit].File));
-    J.attribute("bytes", F.Bytes);
-    J.attribute("symbols", encode(F.Variables));
+  list("kernels", shownKernels(R), [&](const KernelRow &Kernel) {
+    text("name", Kernel.Name);
+    place(Kernel.Where);
+    text("unit", displayPath(Code.Units[Kernel.Unit].File));
+    J.attribute("bytes", Kernel.Bytes);
+    J.attribute("symbols", encode(Kernel.Variables));
+    if (Kernel.ParameterBytes)
+      J.attribute("parameterBytes", *Kernel.ParameterBytes);
   });
   list("reads", shownReads(R), [&](const Read &Each) { writeRead(Each); });
   list("divergent", divergentVariables(R), [&](const DivergentVariable &V) {

@@ -151,20 +151,31 @@ static void printReads(const Report &R, raw_ostream &Out) {
   T.print(Out);
 }
 
-static void printFootprints(const Report &R, raw_ostream &Out) {
-  std::vector<Footprint> Kernels = footprintsOf(R.Code);
-  llvm::erase_if(Kernels,
-                 [&](const Footprint &F) { return !R.ShowsUnit[F.Unit]; });
-  llvm::stable_sort(Kernels, [](const Footprint &A, const Footprint &B) {
-    return A.Bytes > B.Bytes;
-  });
-  Table T;
-  T.add("Kernel footprints (the cache holds about 2 KB)", "bytes");
-  for (const Footprint &F : Kernels)
-    T.add("  " + F.Kernel->Name + "  " + displayLine(F.Kernel->Where),
-          grouped(F.Bytes), "", listed(F.Variables));
-  if (!Kernels.empty())
-    T.print(Out);
+static void printKernels(const Report &R, raw_ostream &Out) {
+  std::vector<KernelRow> Kernels = shownKernels(R);
+  auto Print = [&](const std::string &Title, auto BytesOf, bool ListsNames) {
+    auto Rows = llvm::filter_to_vector(
+        Kernels, [&](const KernelRow &K) { return BytesOf(K).has_value(); });
+    llvm::stable_sort(Rows, [&](const KernelRow &A, const KernelRow &B) {
+      return BytesOf(A) > BytesOf(B);
+    });
+    Table T;
+    T.add(Title, "bytes");
+    for (const KernelRow &K : Rows)
+      T.add("  " + K.Name.str() + "  " + displayLine(K.Where),
+            grouped(BytesOf(K).value_or(0)), "",
+            ListsNames ? listed(K.Variables) : "");
+    if (!Rows.empty())
+      T.print(Out);
+  };
+  Print(
+      "Kernel footprints (the cache holds about 2 KB)",
+      [](const KernelRow &K) {
+        return K.Bytes ? std::optional(K.Bytes) : std::nullopt;
+      },
+      /*ListsNames=*/true);
+  Print("Kernel parameters", std::mem_fn(&KernelRow::ParameterBytes),
+        /*ListsNames=*/false);
 }
 
 void writeText(const Report &R, raw_ostream &Out) {
@@ -184,7 +195,7 @@ void writeText(const Report &R, raw_ostream &Out) {
   printSubtotals("By directory", totalsByDirectory(R), R, Out);
   printReads(R, Out);
   if (R.Verbosity == Detail::Verbose)
-    printFootprints(R, Out);
+    printKernels(R, Out);
 
   Out << "\n";
   if (R.Baseline) {

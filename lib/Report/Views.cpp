@@ -65,6 +65,35 @@ std::vector<const Bank *> shownBanks(const Report &R) {
   return Shown;
 }
 
+std::vector<KernelRow> shownKernels(const Report &R) {
+  std::map<std::pair<unsigned, StringRef>, KernelRow> BySymbol;
+  for (Footprint &F : footprintsOf(R.Code))
+    BySymbol[{F.Unit, F.Kernel->Symbol}] = {F.Unit, F.Kernel->Name,
+                                            F.Kernel->Where, F.Bytes,
+                                            std::move(F.Variables)};
+  for (auto [Unit, U] : llvm::enumerate(R.Code.Units)) {
+    if (!R.Options[Unit].needsParameters())
+      continue;
+    for (const DevicePass &Pass : U.Passes) {
+      for (const Signature &Kernel : Pass.Signatures) {
+        KernelRow Blank{unsigned(Unit), Kernel.Name, Kernel.Where};
+        std::optional<uint64_t> &Most =
+            BySymbol.try_emplace({Unit, Kernel.Symbol}, Blank)
+                .first->second.ParameterBytes;
+        Most = std::max(Most.value_or(0), Kernel.Bytes);
+      }
+    }
+  }
+  std::vector<KernelRow> Rows;
+  for (KernelRow &Row : llvm::make_second_range(BySymbol))
+    if (R.ShowsUnit[Row.Unit])
+      Rows.push_back(std::move(Row));
+  llvm::stable_sort(Rows, [](const KernelRow &A, const KernelRow &B) {
+    return std::tie(A.Unit, A.Where) < std::tie(B.Unit, B.Where);
+  });
+  return Rows;
+}
+
 static std::vector<Subtotal>
 totalsBy(const Report &R,
          function_ref<std::string(const UnitSummary &)> NameOf) {

@@ -23,6 +23,21 @@ std::vector<Read> shownReads(const Report &R);
 
 /// The links and lone units that hold something, fullest first.
 std::vector<const Bank *> shownBanks(const Report &R);
+
+/// A kernel that reads constants, or whose parameters were checked.
+struct KernelRow {
+  unsigned Unit;
+  StringRef Name;
+  Location Where;
+  /// See Footprint.
+  uint64_t Bytes = 0;
+  std::vector<std::string> Variables;
+  /// The most for any target.
+  std::optional<uint64_t> ParameterBytes;
+};
+/// By unit and place.
+std::vector<KernelRow> shownKernels(const Report &R);
+
 struct Subtotal {
   std::string Name;
   unsigned Units = 0;

@@ -89,6 +89,14 @@ void migrateFromVersion1(json::Value &Content) {
                                Record.getObject("parsed")})
       if (Unit)
         migrateUnit(*Unit);
+    if (json::Object *Parsed = Record.getObject("parsed");
+        Parsed && Record.getBoolean("parameters") == true)
+      Parsed->getArray("gaps")->push_back(encode(
+          Gap{Gap::UndecidedFinding,
+              {},
+              "the sizes and copies of kernel parameters, which a summary of "
+              "version 1 does not hold",
+              "parameters"}));
     // It left this to a search of the text at the merge.
     if (Scan)
       (*Scan)["looksUp"] = true;

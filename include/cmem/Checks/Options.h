@@ -22,7 +22,7 @@ struct CheckOptions {
   uint64_t ReadWays = 2, ParameterWays = 2;
   /// Each is an Impact.
   uint64_t ReadImpact = 0, ParameterImpact = 0;
-  uint64_t MinWastedBytes = 0;
+  uint64_t MinWastedBytes = 0, MinCopiedBytes = 64;
   uint64_t MaxTotal = Unlimited;
   std::optional<Compiler> Rules;
   std::string Links, SummaryDirectory;
@@ -34,7 +34,7 @@ struct CheckOptions {
   /// The options of \p Check that have a value, by their full keys.
   std::map<std::string, std::string> valuesOf(StringRef Check) const;
 
-  /// Whether an enabled check needs the reads of kernel parameters.
+  /// Whether an enabled check needs the facts about kernel parameters.
   bool needsParameters() const;
 };
 

@@ -26,11 +26,18 @@ const Prelude *findPrelude(ArrayRef<Prelude> Preludes, StringRef Key,
                            ArrayRef<SharedHeader> Shareable);
 
 struct ParseOptions {
-  /// Analyse reads of by-value kernel parameters too.
+  /// Get the facts for the checks of kernel parameters too.
   bool Parameters = false;
   /// Leave out the work that cannot change the result.
   bool TakesShortcuts = true;
   ArrayRef<Prelude> Preludes;
+};
+
+struct ParseResult {
+  /// What a parse without ParseOptions::Parameters gives, and what one with it
+  /// gives, if it was set.
+  UnitContents Plain;
+  std::optional<UnitContents> WithParameters;
 };
 
 /// Keeps files and command lines between the units of one process.
@@ -41,8 +48,8 @@ public:
 
   ScanResult scan(const Unit &U, ArrayRef<std::string> InferenceFiles);
   /// \p U must have the flags that the scan inferred.
-  UnitContents parse(const Unit &U, const ScanResult &Scan,
-                     const ParseOptions &Options);
+  ParseResult parse(const Unit &U, const ScanResult &Scan,
+                    const ParseOptions &Options);
 
   /// Units with the same key can share precompiled headers. A null \p For
   /// stands for the host side.

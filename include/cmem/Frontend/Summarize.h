@@ -78,7 +78,7 @@ struct SideContents {
   std::vector<Gap> Gaps;
   /// See UnitContents::Wanted.
   std::vector<std::string> Wanted;
-  /// The identifiers of its constants.
+  /// The identifiers of its constants, and of whatever else a fix may change.
   std::vector<std::string> Constants;
   DeviceSymbols Symbols;
   /// Bodies that were put off and are needed. If any, all else is void.

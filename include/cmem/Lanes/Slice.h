@@ -25,6 +25,9 @@ inline constexpr StringRef Variable = "cmem-variable";
 /// On a function that can start to run with no caller in the module: a kernel,
 /// or a function that another unit can call. The value is its symbol.
 inline constexpr StringRef Root = "cmem-root";
+/// On a kernel whose by-value parameters are to be examined. The value is its
+/// symbol.
+inline constexpr StringRef Examined = "cmem-examined";
 } // namespace marks
 
 struct SliceOptions {
@@ -37,11 +40,31 @@ struct SliceOptions {
 /// The place of a location, if that is in a file of the user's.
 using Locator = function_ref<std::optional<Location>(const llvm::DILocation &)>;
 
+/// What a kernel does with one by-value parameter.
+struct ParameterUse {
+  /// The kernel's symbol, and the parameter's place in its list.
+  std::string Kernel;
+  unsigned Index = 0;
+  bool IsWritten = false, IsUndecided = false;
+  /// Without its member, which lies at WrittenOffset if that is not negative.
+  std::optional<StackCopy> Copy;
+  int64_t WrittenOffset = -1;
+  /// Copy is about the parameter, and not a local that the code copies it to.
+  bool IsCopiedItself = false;
+  /// Those at run-time offsets, each with the offset of its array.
+  std::vector<std::pair<Location, int64_t>> Reads;
+};
+
+/// What a module did before it was sliced.
+struct SliceFacts {
+  std::vector<Workload> Workloads;
+  std::vector<ParameterUse> Parameters;
+};
+
 /// Cuts \p M down to the reads of marked variables, the values that their
-/// addresses come from and the branches that decide who runs them. Returns what
-/// its roots did before.
-std::vector<Workload> sliceModule(llvm::Module &M, const SliceOptions &Options,
-                                  Locator Locate);
+/// addresses come from and the branches that decide who runs them.
+SliceFacts sliceModule(llvm::Module &M, const SliceOptions &Options,
+                       Locator Locate);
 
 /// What Slice::Bitcode holds.
 std::string encodeBitcode(const llvm::Module &M);

@@ -7,6 +7,7 @@
 #ifndef CMEM_MODEL_DEVICECODE_H
 #define CMEM_MODEL_DEVICECODE_H
 
+#include "cmem/Model/Signature.h"
 #include "cmem/Model/Target.h"
 #include "cmem/Model/Variable.h"
 #include "cmem/Model/Workload.h"
@@ -124,6 +125,10 @@ struct DevicePass {
   /// to.
   std::vector<Workload> Workloads;
   std::vector<MemberRead> Members;
+  /// These two are set only by a parse for the checks of parameters. The
+  /// toolkit's version is as in CUDA_VERSION.
+  std::vector<Signature> Signatures;
+  unsigned Toolkit = 0;
 
   const Variable *find(StringRef Symbol) const {
     for (const Variable &V : Variables)
@@ -139,6 +144,8 @@ struct DevicePass {
     Field("code", Code);
     Field("workloads", Workloads);
     Field("members", Members);
+    Field("signatures", Signatures);
+    Field("toolkit", Toolkit);
   }
 };
 

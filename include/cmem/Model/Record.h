@@ -98,7 +98,7 @@ struct UnitRecord {
   ScanResult Scan;
   /// Replaces the outline's contents.
   std::optional<UnitContents> Parsed;
-  /// Reads of kernel parameters are wanted, and a parse has them.
+  /// The checks of kernel parameters are on, and a parse has their facts.
   bool Parameters = false;
   /// In a summary: the same for the same compilation, whichever run made it.
   std::string Key;

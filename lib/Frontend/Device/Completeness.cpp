@@ -80,7 +80,8 @@ private:
 
 class CompletenessCheck {
 public:
-  explicit CompletenessCheck(ParsedUnit &Unit) : Unit(Unit) {}
+  CompletenessCheck(ParsedUnit &Unit, bool Parameters)
+      : Unit(Unit), Parameters(Parameters) {}
   std::vector<Gap> run();
 
 private:
@@ -93,9 +94,11 @@ private:
   void blame(const Problem *Cause, const Twine &Loss);
   void checkTypes();
   void checkDeviceCode();
+  void checkParameters();
   void checkTokens();
 
   ParsedUnit &Unit;
+  bool Parameters;
   std::vector<Gap> Gaps;
   llvm::StringSet<> Blamed;
   std::vector<const Problem *> Errors;
@@ -246,6 +249,23 @@ void CompletenessCheck::checkDeviceCode() {
         blame(E, "hides a part of " + quote(Unit.nameOf(D)));
 }
 
+void CompletenessCheck::checkParameters() {
+  for (const ValueDecl *D : Unit.ListedKernels) {
+    const auto *Kernel = cast<FunctionDecl>(Unit.Graph[D].D);
+    std::string Name = quote(Unit.nameOf(Kernel));
+    for (const ParmVarDecl *P : Kernel->parameters())
+      for (const Problem *E : findErrorsInType(Unit, P, Errors))
+        blame(E, "may change the parameters of " + Name);
+    if (llvm::any_of(Kernel->parameters(), [](const ParmVarDecl *P) {
+          return P->getType()->isRecordType();
+        }))
+      for (const ValueDecl *Part : Unit.Graph.deviceClosure(D))
+        for (const Problem *E : errorsIn(Part))
+          blame(E, "hides a part of " + Name);
+  }
+  Names.insert(&Unit.AST.Idents.get("global"));
+}
+
 void CompletenessCheck::checkTokens() {
   Survivors Sound(Unit.Where);
   Sound.TraverseDecl(Unit.AST.getTranslationUnitDecl());
@@ -277,6 +297,7 @@ void CompletenessCheck::checkTokens() {
     StringRef Name = Token.Identifier->getName();
     for (const Problem *Cause : Causes)
       blame(Cause, (Name == "constant" ? "hides a __constant__ variable"
+                    : Name == "global" ? "hides a kernel"
                                        : "hides a use of " + quote(Name)) +
                        " on line " + Twine(Unit.Where.locate(Token.Loc).Line));
   }
@@ -298,6 +319,8 @@ std::vector<Gap> CompletenessCheck::run() {
   if (!Unit.Mode.HostOnly)
     checkTypes();
   checkDeviceCode();
+  if (Parameters)
+    checkParameters();
   checkTokens();
   if (HasNamelessReader)
     for (const Problem *E : Errors)
@@ -305,8 +328,8 @@ std::vector<Gap> CompletenessCheck::run() {
   return Gaps;
 }
 
-std::vector<Gap> findHarmfulErrors(ParsedUnit &Unit) {
-  return CompletenessCheck(Unit).run();
+std::vector<Gap> findHarmfulErrors(ParsedUnit &Unit, bool Parameters) {
+  return CompletenessCheck(Unit, Parameters).run();
 }
 
 } // namespace cmem

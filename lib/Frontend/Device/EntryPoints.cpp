@@ -44,7 +44,7 @@ static std::string spelledName(const ValueDecl *F) {
   return F && F->getIdentifier() ? F->getName().str() : UnnamedFunction.str();
 }
 
-EntryPoints findEntryPoints(ParsedUnit &Unit, bool Parameters) {
+EntryPoints findEntryPoints(ParsedUnit &Unit) {
   bool Relocatable = Unit.Mode.Relocatable;
   DeclSet Roots = Unit.Kernels;
   for (const ValueDecl *D : Unit.Graph.definitions()) {
@@ -65,7 +65,7 @@ EntryPoints findEntryPoints(ParsedUnit &Unit, bool Parameters) {
                      Unit.linkageOf(F), isKernel(F)};
     llvm::MapVector<const ValueDecl *, std::vector<const DeviceAccess *>>
         Reached;
-    bool Indexes = Parameters && Entry.IsKernel &&
+    bool Indexes = Unit.ExaminedKernels.contains(Root) &&
                    llvm::any_of(F->parameters(), [](const ParmVarDecl *P) {
                      return holdsArray(P->getType());
                    });

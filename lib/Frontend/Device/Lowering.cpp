@@ -81,8 +81,8 @@ generate(ParsedUnit &Unit, const DeclSet &Roots, const DeclSet &Code,
   // Asking for an address makes the generator emit what it had put off.
   std::vector<std::pair<std::string, const ValueDecl *>> Named;
   for (const ValueDecl *D : Code) {
-    bool IsStart =
-        Roots.contains(D) || Unit.Graph.indirectTargets().contains(D);
+    bool IsStart = Roots.contains(D) || Unit.ExaminedKernels.contains(D) ||
+                   Unit.Graph.indirectTargets().contains(D);
     if (IsStart ? !IsSound(D) : !Unit.isConstant(D))
       continue;
     GlobalDecl Global = globalOf(IsSound(D) ? Unit.Graph[D].D : D);
@@ -107,6 +107,8 @@ generate(ParsedUnit &Unit, const DeclSet &Roots, const DeclSet &Code,
     }
     if (F && Roots.contains(D))
       F->addFnAttr(marks::Root, Unit.symbolOf(D));
+    if (F && Unit.ExaminedKernels.contains(D))
+      F->addFnAttr(marks::Examined, Unit.symbolOf(D));
     // The code that takes the address may not be among what was emitted.
     if (F && Unit.Graph.indirectTargets().contains(D))
       M->insertGlobalVariable(new llvm::GlobalVariable(
@@ -217,10 +219,15 @@ static void describeLocations(ParsedUnit &Unit, const DeclSet &Code,
   }
 }
 
-void lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots, bool Parameters,
-                  DevicePass &Into, std::vector<Gap> &Gaps) {
+std::vector<ParameterUse> lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots,
+                                       DevicePass &Into,
+                                       std::vector<Gap> &Gaps) {
+  bool Parameters = !Unit.ExaminedKernels.empty();
+  if (Roots.empty() && !Parameters)
+    return {};
   DeclSet Code;
-  for (const ValueDecl *Root : Roots)
+  for (const ValueDecl *Root :
+       llvm::concat<const ValueDecl *const>(Roots, Unit.ExaminedKernels))
     if (!Code.contains(Root))
       Code.insert_range(Unit.Graph.deviceClosure(Root));
   llvm::LLVMContext Context;
@@ -228,17 +235,21 @@ void lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots, bool Parameters,
   Context.setDiscardValueNames(!Parameters);
   auto M = generate(Unit, Roots, Code, Context, Gaps);
   if (!M)
-    return;
+    return {};
   for (llvm::Function &F : *M)
     for (llvm::Instruction &I : instructions(F))
       if (auto *Call = dyn_cast<llvm::CallInst>(&I))
         restoreDialect(*Call);
   DebugFiles Files(Unit, Code);
-  Into.Workloads = sliceModule(
+  SliceFacts Facts = sliceModule(
       *M, {Parameters, Unit.Mode.Relocatable},
       [&](const llvm::DILocation &Where) { return Files.locate(Where); });
-  describeLocations(Unit, Code, *M, Files, Into.Code);
-  Into.Code.Bitcode = encodeBitcode(*M);
+  if (!Roots.empty()) {
+    Into.Workloads = std::move(Facts.Workloads);
+    describeLocations(Unit, Code, *M, Files, Into.Code);
+    Into.Code.Bitcode = encodeBitcode(*M);
+  }
+  return std::move(Facts.Parameters);
 }
 
 } // namespace cmem

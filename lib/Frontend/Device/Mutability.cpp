@@ -1,4 +1,4 @@
-//===- Mutability.cpp - Which constants could be const --------------------===//
+//===- Mutability.cpp - Which variables could be const --------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -43,6 +43,23 @@ private:
   DeclSet &Found;
 };
 
+/// Likewise, for one parameter.
+class MentionsOf : public ConstDynamicRecursiveASTVisitor {
+public:
+  explicit MentionsOf(const ParmVarDecl *P) : P(P) {}
+
+  bool VisitDeclRefExpr(const DeclRefExpr *Name) override {
+    if (Name->getDecl() == P)
+      Found.push_back(Name);
+    return true;
+  }
+
+  SmallVector<const Expr *> Found;
+
+private:
+  const ParmVarDecl *P;
+};
+
 } // namespace
 
 static bool keepsExactType(QualType T) {
@@ -67,6 +84,18 @@ static bool isHarmless(ParsedUnit &Unit, const ValueDecl *Within,
   AccessPath Path = accessPathOf(U.Mention, {}, Unit.Graph, Unit.AST);
   return Path.What == AccessPath::Load || Path.What == AccessPath::Ignored ||
          Path.Held.IsConstView;
+}
+
+bool canBeConst(ParsedUnit &Unit, const FunctionDecl *F, const ParmVarDecl *P) {
+  MentionsOf All(P);
+  All.TraverseDecl(F);
+  const auto *Kernel = F->getCanonicalDecl();
+  llvm::DenseSet<const Expr *> InBody(llvm::from_range,
+                                      Unit.Graph.withParents(Kernel).Mentions);
+  return llvm::all_of(All.Found, [&](const Expr *Mention) {
+    return InBody.contains(Mention) &&
+           isHarmless(Unit, F, {P, Mention, /*IsEvaluated=*/true});
+  });
 }
 
 DeclSet findMutableConstants(ParsedUnit &Unit, const DeclSet &Code) {

@@ -1,4 +1,4 @@
-//===- TypeErrors.cpp - Errors that can change a constant's size ----------===//
+//===- TypeErrors.cpp - Errors that can change a variable's size ----------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -187,7 +187,7 @@ findErrorsInType(ParsedUnit &Unit, const VarDecl *V,
       if (F)
         return F->isConstexpr() && Where.isWithin(E->Loc, Range);
       // A dropped attribute or bound is outside the declaration's own range.
-      if (FileOf(D->getLocation()) == FileOf(E->Loc))
+      if (!isa<ParmVarDecl>(D) && FileOf(D->getLocation()) == FileOf(E->Loc))
         Range = Where.statementAround(Range);
       return !IsInMethod && Where.isWithin(E->Loc, Range);
     };

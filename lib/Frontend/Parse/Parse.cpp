@@ -23,6 +23,12 @@ constexpr unsigned MaxRepairRounds = 3;
 
 namespace {
 
+/// As ParseResult, for one side.
+struct SideResult {
+  SideContents Plain;
+  std::optional<SideContents> WithParameters;
+};
+
 struct Attempt {
   Repairs &Fixes;
   const Unit &Subject;
@@ -30,7 +36,7 @@ struct Attempt {
   SourceWatch Watch;
   std::optional<Shortcuts> Cuts;
   /// Nothing if the unit is to be parsed again.
-  std::optional<SideContents> Result;
+  std::optional<SideResult> Result;
 };
 
 class ErrorRecorder : public DiagnosticConsumer {
@@ -106,12 +112,15 @@ void SummaryConsumer::HandleTranslationUnit(ASTContext &AST) {
     return;
   while (!A.Cuts || !A.Cuts->wentTooFar()) {
     SideContents Side =
-        summarize(AST, A.Watch, A.Subject.Command.Mode, A.Parameters);
+        summarize(AST, A.Watch, A.Subject.Command.Mode, /*Parameters=*/false);
     // Only a plain parse may call a unit partial.
     if (A.Cuts && findGap(Side.Gaps, Gap::Partial))
       break;
     if (Side.Lacking.empty()) {
-      A.Result = std::move(Side);
+      A.Result = {std::move(Side)};
+      if (A.Parameters)
+        A.Result->WithParameters = summarize(
+            AST, A.Watch, A.Subject.Command.Mode, /*Parameters=*/true);
       return;
     }
     if (!llvm::all_of(Side.Lacking, [&](auto *F) { return A.Cuts->supply(F); }))
@@ -142,10 +151,10 @@ static void usePrelude(CompilerInstance &Compiler, const std::string &Path) {
   Options.DisablePCHOrModuleValidation = DisableValidationForModuleKind::All;
 }
 
-static SideContents parseSide(Session::Impl &Shared, const Unit &U,
-                              const Target *For, const ScanResult &Scan,
-                              const ParseOptions &Options, Repairs &Fixes,
-                              const DeviceSymbols &OnDevice) {
+static SideResult parseSide(Session::Impl &Shared, const Unit &U,
+                            const Target *For, const ScanResult &Scan,
+                            const ParseOptions &Options, Repairs &Fixes,
+                            const DeviceSymbols &OnDevice) {
   std::string Problem;
   // Any kernel may index a parameter, and Clang's own rules make constants of
   // variables that no token marks.
@@ -154,7 +163,7 @@ static SideContents parseSide(Session::Impl &Shared, const Unit &U,
   for (unsigned Round = 0; Round <= MaxRepairRounds;) {
     Attempt A{Fixes,
               U,
-              Options.Parameters,
+              Options.Parameters && For,
               Round < MaxRepairRounds && U.Command.Mode.Rules == Compiler::Nvcc,
               TakesShortcuts,
               SourceWatch()};
@@ -184,41 +193,34 @@ static SideContents parseSide(Session::Impl &Shared, const Unit &U,
     Problem = "Clang could not parse it: " +
               (A.Watch.Errors.empty() ? "" : A.Watch.Errors.front().Message);
   }
-  SideContents Failure;
-  Failure.Gaps = {gapAt(Gap::Failed, {}, Problem)};
+  SideResult Failure;
+  Failure.Plain.Gaps = {gapAt(Gap::Failed, {}, Problem)};
   return Failure;
 }
 
-UnitContents Session::parse(const Unit &U, const ScanResult &Scan,
-                            const ParseOptions &Options) {
+/// \p Sides has each of the outline's passes, and then the host's if it
+/// differs.
+static UnitContents joinSides(const Unit &U, const ScanResult &Scan,
+                              std::vector<SideContents> Sides) {
   UnitContents Result = Scan.Outline;
-  Repairs Fixes;
   llvm::StringSet<> Constants;
-  DeviceSymbols OnDevice;
-  auto Parse = [&](const Target *For) {
-    SideContents Side =
-        parseSide(*Self, U, For, Scan, Options, Fixes, OnDevice);
-    OnDevice.Constants.insert_range(Side.Symbols.Constants.keys());
-    OnDevice.Others.insert_range(Side.Symbols.Others.keys());
+  for (SideContents &Side : Sides) {
     for (Gap &Each : Side.Gaps)
       addGap(Result.Gaps, std::move(Each));
     for (std::string &Name : Side.Wanted)
       if (!llvm::is_contained(Result.Wanted, Name))
         Result.Wanted.push_back(std::move(Name));
     Constants.insert_range(Side.Constants);
-    return Side;
-  };
-
-  for (DevicePass &Pass : Result.Passes) {
-    SideContents Side = Parse(&Pass.Targets.back());
+  }
+  for (auto [Pass, Side] : llvm::zip_first(Result.Passes, Sides)) {
     if (!Side.Device)
       continue;
     Side.Device->Targets = Pass.Targets;
     Pass = std::move(*Side.Device);
     Result.Host = std::move(Side.Host);
   }
-  if (Scan.HostDiffers || (Scan.TestsTarget && !Options.TakesShortcuts)) {
-    HostSide Host = Parse(nullptr).Host;
+  if (Sides.size() > Result.Passes.size()) {
+    HostSide &Host = Sides.back().Host;
     // Kernels launch kernels too, and the host side skips their bodies.
     for (Launch &FromDevice : Result.Host.Launches)
       if (U.Command.Mode.Relocatable &&
@@ -229,6 +231,31 @@ UnitContents Session::parse(const Unit &U, const ScanResult &Scan,
     Result.Host = std::move(Host);
   }
   llvm::append_range(Result.Gaps, findSkippedUses(Scan.Skipped, Constants));
+  return Result;
+}
+
+ParseResult Session::parse(const Unit &U, const ScanResult &Scan,
+                           const ParseOptions &Options) {
+  Repairs Fixes;
+  DeviceSymbols OnDevice;
+  std::vector<SideContents> Plain, WithParameters;
+  auto Parse = [&](const Target *For) {
+    SideResult Side = parseSide(*Self, U, For, Scan, Options, Fixes, OnDevice);
+    OnDevice.Constants.insert_range(Side.Plain.Symbols.Constants.keys());
+    OnDevice.Others.insert_range(Side.Plain.Symbols.Others.keys());
+    if (Options.Parameters)
+      WithParameters.push_back(
+          std::move(Side.WithParameters).value_or(Side.Plain));
+    Plain.push_back(std::move(Side.Plain));
+  };
+  for (const DevicePass &Pass : Scan.Outline.Passes)
+    Parse(&Pass.Targets.back());
+  if (Scan.HostDiffers || (Scan.TestsTarget && !Options.TakesShortcuts))
+    Parse(nullptr);
+
+  ParseResult Result{joinSides(U, Scan, std::move(Plain))};
+  if (Options.Parameters)
+    Result.WithParameters = joinSides(U, Scan, std::move(WithParameters));
   return Result;
 }
 

@@ -265,7 +265,12 @@ ScanResult Scanner::run(ArrayRef<std::string> InferenceFiles) {
   // Many units may include a wrapper that they do not call.
   Result.NeedsParse |= Tokens.FileUsesSymbol ||
                        (Tokens.UserUsesSymbol && Tokens.HasDeviceVariable);
-  Result.HasKernels = Tokens.HasKernel;
+  // The toolkit's own text is not expanded, and CUB has all its kernels.
+  Result.HasKernels =
+      Tokens.HasKernel || llvm::any_of(Tokens.Files, [](const auto &File) {
+        return File.second.From == Origin::Toolkit &&
+               StringRef(File.first).contains("/cub/");
+      });
   Result.LooksUp = Tokens.LooksUp;
   auto Sorted = [](const llvm::StringSet<> &Names) {
     std::vector<std::string> List(Names.keys().begin(), Names.keys().end());

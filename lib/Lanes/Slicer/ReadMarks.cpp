@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "ReadMarks.h"
-#include "Lanes/Domain/Objects.h"
 #include "Lanes/NVPTX/Intrinsics.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
@@ -70,36 +69,12 @@ static bool isOnlyStaged(Instruction &Loaded, PointsTo &Pointers) {
          });
 }
 
-/// nvcc reads a by-value parameter in place unless the kernel writes to it.
-static bool isReadInPlace(Argument &Parameter, const PointsTo &Pointers) {
-  SmallSetVector<Value *, 8> Aliases;
-  Aliases.insert(&Parameter);
-  for (size_t Next = 0; Next < Aliases.size(); ++Next) {
-    for (Use &U : Aliases[Next]->uses()) {
-      auto *I = cast<Instruction>(U.getUser());
-      if (is_contained(addressesWritten(*I, Pointers), U.get()))
-        return false;
-      if (isa<GetElementPtrInst, CastInst, PHINode, SelectInst>(I))
-        Aliases.insert(I);
-      if (auto *Call = dyn_cast<CallBase>(I); Call && Call->isArgOperand(&U))
-        for (Function *F : Pointers.calleesOf(*Call))
-          if (U.getOperandNo() < F->arg_size())
-            Aliases.insert(F->getArg(U.getOperandNo()));
-    }
-  }
-  return true;
-}
-
 void markReads(Module &M, const SliceOptions &Options) {
   PointsTo Pointers(M, Options);
   MDNode *Mark = MDNode::get(M.getContext(), {});
   uint8_t Wanted =
       PointsTo::Constant | (Options.Parameters ? PointsTo::Parameter : 0);
   for (Function &F : M) {
-    for (Argument &Arg : F.args())
-      if (Options.Parameters && Arg.hasByValAttr() &&
-          isReadInPlace(Arg, Pointers))
-        Arg.addAttr(Attribute::get(M.getContext(), ParameterMark));
     for (Instruction &I : instructions(F)) {
       Value *Address = addressRead(I);
       if (!Address || !Pointers.has(Address, Wanted))

@@ -70,6 +70,10 @@ static void spellOutCopies(CallInst &Call) {
       continue;
     Type *T = Call.getParamByValType(Index);
     AllocaInst *Copy = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(T);
+    if (const Function *Callee = Call.getCalledFunction();
+        !Callee || Callee->isDeclaration() ||
+        Callee->hasFnAttribute(Attribute::NoInline))
+      Copy->setMetadata(ByValueMark, MDNode::get(Call.getContext(), {}));
     IRBuilder<>(&Call).CreateMemCpy(
         Copy, Copy->getAlign(), Call.getArgOperand(Index),
         Call.getParamAlign(Index), Call.getDataLayout().getTypeAllocSize(T));
@@ -95,7 +99,26 @@ static void tidyBlocks(Function &F) {
     MergeBlockIntoPredecessor(&Block);
 }
 
-void simplify(Module &M) {
+static void tidy(Function &F, PassRunner &Passes) {
+  tidyBlocks(F);
+  Passes.run(SROAPass(SROAOptions::PreserveCFG), F);
+  Passes.run(InstSimplifyPass(), F);
+  tidyBlocks(F);
+}
+
+void tidy(Function &F) {
+  PassRunner Passes;
+  tidy(F, Passes);
+}
+
+/// Whether it matters to a kernel's parameter that nvcc does not inline \p F.
+static bool keepsAddress(const Function &F) {
+  return F.hasFnAttribute(Attribute::NoInline) &&
+         any_of(F.args(),
+                [](auto &Arg) { return Arg.getType()->isPointerTy(); });
+}
+
+void simplify(Module &M, const SliceOptions &Options) {
   for (Function &F : M)
     translateCalls(F);
   for (Function &F : M)
@@ -129,12 +152,10 @@ void simplify(Module &M) {
       if (InlineFunction(*Call, Info).isSuccess())
         Added += Size;
     }
-    tidyBlocks(*F);
-    Passes.run(SROAPass(SROAOptions::PreserveCFG), *F);
-    Passes.run(InstSimplifyPass(), *F);
-    tidyBlocks(*F);
+    tidy(*F, Passes);
     if (unsigned Size = F->getInstructionCount();
-        !IsRecursive && Size <= MaxInlinedCallee)
+        !IsRecursive && Size <= MaxInlinedCallee &&
+        !(Options.Parameters && keepsAddress(*F)))
       Inlinable[F] = Size;
   }
 }

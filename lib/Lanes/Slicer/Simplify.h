@@ -14,15 +14,23 @@
 #ifndef CMEM_LIB_LANES_SLICER_SIMPLIFY_H
 #define CMEM_LIB_LANES_SLICER_SIMPLIFY_H
 
+#include "cmem/Lanes/Slice.h"
+
 namespace llvm {
-class Module;
+class Function;
 } // namespace llvm
 
 namespace cmem::lanes {
 
 /// Puts locals into registers, inlines small functions and replaces library
 /// calls and assembly by the instructions that they stand for.
-void simplify(llvm::Module &M);
+void simplify(llvm::Module &M, const SliceOptions &Options);
+
+/// Puts locals into registers again, after more was inlined.
+void tidy(llvm::Function &F);
+
+/// Metadata on the local that stands for a by-value argument of a call.
+inline constexpr StringRef ByValueMark = "cmem.byval";
 
 /// Makes repeated expressions one value, so that a test of one guards the
 /// others. Volatile loads stay.

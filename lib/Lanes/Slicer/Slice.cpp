@@ -7,6 +7,7 @@
 #include "cmem/Lanes/Slice.h"
 #include "Lanes/Limits.h"
 #include "Lanes/Workload/Estimator.h"
+#include "Parameters.h"
 #include "ReadMarks.h"
 #include "Simplify.h"
 #include "Slicer.h"
@@ -82,23 +83,25 @@ static void pinAddressTaken(Module &M) {
                                             PinnedFunctions));
 }
 
-std::vector<Workload> sliceModule(Module &M, const SliceOptions &Options,
-                                  Locator Locate) {
+SliceFacts sliceModule(Module &M, const SliceOptions &Options, Locator Locate) {
   // The host can replace a variable's value, so LLVM must not fold its loads.
   for (GlobalVariable &Variable : M.globals())
     if (Variable.hasAttribute(marks::Variable))
       Variable.setExternallyInitialized(true);
-  simplify(M);
+  simplify(M, Options);
+  SliceFacts Facts;
+  if (Options.Parameters)
+    Facts.Parameters = examineParameters(M, Options, Locate);
   pinAddressTaken(M);
   removeUnreached(M);
   markReads(M, Options);
   mergeEqualExpressions(M);
-  std::vector<Workload> Workloads = estimateWorkloads(M, Options, Locate);
+  Facts.Workloads = estimateWorkloads(M, Options, Locate);
   keepOnlyReads(M, Options);
   structure(M);
   dropBulkyInitializers(M);
   removeUnreached(M);
-  return Workloads;
+  return Facts;
 }
 
 } // namespace cmem
