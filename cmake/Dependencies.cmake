@@ -1,4 +1,4 @@
-# Finds LLVM and Clang 22, and the CUDA toolkit that the tool falls back on.
+# Finds LLVM and Clang 22, LZ4, and the CUDA toolkit that the tool falls back on.
 
 find_package(LLVM 22.1 CONFIG HINTS /usr/lib/llvm-22 /usr/lib64/llvm22)
 if(NOT LLVM_FOUND)
@@ -11,6 +11,13 @@ set(CMEM_CLANG_RESOURCE_DIR "${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 if(NOT EXISTS "${CMEM_CLANG_RESOURCE_DIR}/include/__clang_cuda_runtime_wrapper.h")
   message(FATAL_ERROR "Clang's own headers are not in ${CMEM_CLANG_RESOURCE_DIR}.")
 endif()
+
+# LLVM unpacks the zstd in a fatbin, but not its LZ4.
+find_path(CMEM_LZ4_INCLUDE_DIR lz4.h REQUIRED)
+find_library(CMEM_LZ4_LIBRARY lz4 REQUIRED)
+add_library(CMemLz4 INTERFACE)
+target_include_directories(CMemLz4 SYSTEM INTERFACE "${CMEM_LZ4_INCLUDE_DIR}")
+target_link_libraries(CMemLz4 INTERFACE "${CMEM_LZ4_LIBRARY}")
 
 set(CMEM_CUDA_PATH "" CACHE PATH "The CUDA toolkit to use when no other is found at run time")
 set(CMEM_GCC_TOOLCHAIN "" CACHE PATH "The GCC whose C++ headers are read, if the system has none")

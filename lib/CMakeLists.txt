@@ -18,11 +18,16 @@ cmem_add_library(Model
   SOURCES Codebase.cpp Finding.cpp Gap.cpp Location.cpp Print.cpp
   USES Support)
 
+cmem_add_library(Built
+  SOURCES Built.cpp Cubin.cpp Fatbin.cpp Image.cpp Ptx.cpp Units.cpp
+  USES Model)
+target_link_libraries(CMemBuilt PRIVATE CMemLz4)
+
 cmem_add_library(Build
   SOURCES Database.cpp DeviceLinks.cpp Flags.cpp FromDatabase.cpp FromFiles.cpp HostFlags.cpp
-          LinkSteps.cpp Macros.cpp NamedLinks.cpp OptionsFiles.cpp Project.cpp SourceTree.cpp
-          Toolkit.cpp
-  USES Model)
+          LinkSteps.cpp Macros.cpp NamedLinks.cpp OptionsFiles.cpp OtherInputs.cpp Project.cpp
+          SourceTree.cpp Toolkit.cpp
+  USES Built)
 
 cmem_add_library(Lanes
   SOURCES Domain/Arithmetic.cpp Domain/LaneValue.cpp Domain/LocalMemory.cpp Domain/Merge.cpp
@@ -60,6 +65,10 @@ cmem_add_library(Frontend
   PRECOMPILE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h>
              <clang/AST/ExprCXX.h> <clang/Lex/Preprocessor.h>)
 
+cmem_add_library(Modules
+  SOURCES Describe.cpp IrFiles.cpp OpenCL.cpp OpenCLBank.cpp OpenCLBuiltins.cpp
+  USES Frontend)
+
 cmem_add_library(Bank
   SOURCES Bank.cpp Footprint.cpp LinkLayouts.cpp Liveness.cpp VariableOrder.cpp
   USES Model)
@@ -96,6 +105,6 @@ cmem_add_library(Report
 cmem_add_library(Driver
   SOURCES Analyzer.cpp Baseline.cpp BaselineFindings.cpp BaselineSizes.cpp ClangDatabase.cpp
           Evaluate.cpp GapList.cpp HostFiles.cpp Outputs.cpp Preludes.cpp ReadJobs.cpp Run.cpp
-          Settings.cpp Shard.cpp
-  USES Cost Fix Frontend Report Store
+          Settings.cpp Shard.cpp Verify.cpp
+  USES Cost Fix Modules Report Store
   PRECOMPILE <map> <set> <llvm/ADT/StringSet.h> <llvm/Support/JSON.h>)

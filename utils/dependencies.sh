@@ -2,9 +2,9 @@
 # Finds LLVM 22, the build tools and a CUDA toolkit, and installs what is missing.
 
 apt_packages=(g++ cmake ninja-build libclang-22-dev llvm-22-dev llvm-22-tools clang-tidy-22
-  libzstd-dev zlib1g-dev libgtest-dev python3 git)
-conda_llvm_packages=(clangdev=22.1 llvmdev=22.1 gxx_linux-64=14 sysroot_linux-64=2.28 zlib cmake
-  ninja lit gtest python git)
+  liblz4-dev libzstd-dev zlib1g-dev libgtest-dev python3 git)
+conda_llvm_packages=(clangdev=22.1 llvmdev=22.1 gxx_linux-64=14 sysroot_linux-64=2.28 zlib lz4-c
+  cmake ninja lit gtest python git)
 conda_cuda_packages=(cuda-cudart-dev cuda-nvcc-impl libcurand-dev cuda-cccl)
 
 # Not inside the program's own cache, whose size is bounded.
@@ -31,18 +31,19 @@ apt_install() {
 conda_install() {
   local directory=$1 manager
   shift
-  [[ -e $directory/.complete ]] && return
+  [[ -e $directory/.complete && $(<"$directory/.complete") == "$*" ]] && return
   manager=$(type -P micromamba || type -P mamba || type -P conda) || return 1
   say "about to install from conda-forge, into $directory: $*"
   rm -rf "$directory"
   "$manager" create -q -y -p "$directory" --override-channels -c conda-forge "$@" &&
-    touch "$directory/.complete"
+    echo "$*" >"$directory/.complete"
 }
 
 # is_llvm PREFIX run|test: does it hold all that this goal needs?
 is_llvm() {
   grep -qs 'define LLVM_VERSION_MAJOR 22$' "$1/include/llvm/Config/llvm-config.h" &&
     [[ -e $1/include/clang-tidy/ClangTidyCheck.h ]] || return 1
+  [[ -e $1/include/lz4.h || -e /usr/include/lz4.h ]] || return 1
   [[ $2 == run ]] && return
   [[ -e $1/include/gtest/gtest.h || -e /usr/include/gtest/gtest.h ]] || return 1
   local PATH=$1/bin:$1/libexec/llvm:$PATH
@@ -59,7 +60,7 @@ find_llvm() {
   done
   for llvm in "$@" "${listed[@]}" /usr/lib/llvm-22 /usr/lib64/llvm22 "$conda_llvm"; do
     if [[ $llvm == "$conda_llvm" ]]; then
-      [[ -e $llvm/.complete ]] && return
+      [[ -e $llvm/.complete && -e $llvm/include/lz4.h ]] && return
     elif is_llvm "$llvm" "$goal" && has "${CXX:-c++}" && has cmake; then
       { has ninja || has make; } && return
     fi

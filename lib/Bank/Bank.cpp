@@ -42,6 +42,9 @@ Layout placeInOrder(std::vector<Slot> Slots) {
     uint64_t Alignment = 1;
     for (const Slot &S : llvm::make_range(Next, End))
       Alignment = std::max(Alignment, S.Var->Alignment);
+    // OpenCL's driver keeps the first byte, so that no address is null.
+    if (Next->Var->Input == InputKind::OpenCL)
+      Result.Bytes = Alignment = 1;
     Result.Bytes = llvm::alignTo(Result.Bytes, Alignment);
     for (; Next != End; ++Next) {
       assert(Next->Var->Alignment && "an alignment is at least 1");
@@ -143,7 +146,10 @@ void BankBuilder::setBounds(Layout &L, bool KnowsOrder) const {
               });
   if (L.Doubtful.empty() && !MayShift)
     return;
-  L.Least = L.Most = 0;
+  L.Least = 0;
+  L.Most = llvm::any_of(L.Doubtful, [](const Variable *V) {
+    return V->Input == InputKind::OpenCL;
+  });
   auto Allow = [&](const Variable &V) {
     L.Most = add(L.Most, V.Bytes + largestAlignment(V) - 1);
   };
@@ -206,19 +212,24 @@ Bank BankBuilder::layOut(ArrayRef<unsigned> Members, const DeviceLink *Link,
 Bank BankBuilder::fullest(ArrayRef<unsigned> Members,
                           const DeviceLink *Link) const {
   Bank Worst{Link, Members};
+  std::vector<TargetLayout> All;
   for (const Target &For : Code.targetsOf(Members)) {
     Bank B = layOut(Members, Link, For);
+    All.push_back({For, B.last()});
     if (std::pair(B.Result, B.bytes()) >=
         std::pair(Worst.Result, Worst.bytes()))
       Worst = std::move(B);
   }
+  Worst.ByTarget = std::move(All);
   Worst.IsIncomplete = Link && !Link->Gaps.empty();
   for (unsigned Member : Members) {
     const UnitSummary &U = Code.Units[Member];
     // With guessed flags, skipped code may be what the build compiles.
-    Worst.IsIncomplete |= U.fault() || findGap(U.Gaps, Gap::AssumedFlags) ||
-                          (findGap(Code.Build.Gaps, Gap::AssumedFlags) &&
-                           findGap(U.Gaps, Gap::Skipped));
+    Worst.IsIncomplete |=
+        llvm::any_of(U.Gaps, std::mem_fn(&Gap::mayHoldBytes)) ||
+        findGap(U.Gaps, Gap::AssumedFlags) ||
+        (findGap(Code.Build.Gaps, Gap::AssumedFlags) &&
+         findGap(U.Gaps, Gap::Skipped));
   }
   return Worst;
 }
@@ -279,11 +290,13 @@ std::vector<const Bank *> Banks::real() const {
 
 std::string bankName(const Bank &B, const Codebase &Code) {
   return B.Link ? B.Link->title()
-                : displayPath(Code.Units[B.Units.front()].File);
+                : displayPath(Code.Units[B.Units.front()].File) +
+                      Code.Units[B.Units.front()].Part;
 }
 
 std::string variantOf(const Bank &B, const Codebase &Code) {
-  const std::string &Name = Code.Units[B.Units.front()].Configuration;
+  const std::string &Name = B.Link ? B.Link->Configuration
+                                   : Code.Units[B.Units.front()].Configuration;
   return (Name.empty() ? "" : Name + ", ") + B.For.name();
 }
 

@@ -91,6 +91,12 @@ Liveness::Liveness(const Codebase &Code, ArrayRef<PassRef> Passes,
   std::vector<LinkedCalls::Function> Launched;
   for (PassRef At : Passes) {
     markNamedByHost(At);
+    // Which kernels of built code are launched is not known.
+    if (const UnitSummary &U = Code.Units[At.Unit]; U.isBuilt())
+      for (PassRef In : Passes)
+        for (const Variable &V : Code.pass(In).Variables)
+          if (In == At || llvm::binary_search(U.Imports, V.Identifier))
+            mark(In, V.Symbol, /*IsCertain=*/false);
     for (const Launch &Each : Code.Units[At.Unit].Host.Launches) {
       if (Each.IsSupposed)
         continue;

@@ -5,12 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceLinks.h"
+#include "cmem/Built/Built.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Object/Archive.h"
-#include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -18,25 +17,6 @@
 using namespace llvm;
 
 namespace cmem {
-
-/// nvlink takes nothing from an object that lacks this section.
-static bool mayHoldDeviceCode(const object::Binary &File) {
-  if (const auto *Object = dyn_cast<object::ObjectFile>(&File))
-    return any_of(Object->sections(), [](const object::SectionRef &Section) {
-      return expectedToOptional(Section.getName()) == "__nv_relfatbin";
-    });
-  const auto *Archive = dyn_cast<object::Archive>(&File);
-  if (!Archive)
-    return true;
-  Error Failure = Error::success();
-  bool Found = false;
-  for (const object::Archive::Child &Member : Archive->children(Failure)) {
-    auto Inner = expectedToOptional(Member.getAsBinary());
-    if ((Found = !Inner || mayHoldDeviceCode(**Inner)))
-      break;
-  }
-  return errorToBool(std::move(Failure)) || Found;
-}
 
 /// The toolkit's runtime and the system's libraries have no bank.
 static bool isKnownToBeEmpty(StringRef Name) {
@@ -53,24 +33,32 @@ static bool isOtherCompiledLanguage(StringRef Source) {
 
 namespace {
 
+struct Prebuilt {
+  std::vector<unsigned> Units;
+  bool HasHostObject = false;
+  /// Why it may hold more than those units, to follow its name.
+  std::string Unread;
+};
+
 class LinkResolver {
 public:
-  LinkResolver(const Project &Of, ArrayRef<Unit> Excluded,
-               ArrayRef<LinkStep> Steps);
+  LinkResolver(Project &Of, ArrayRef<Unit> Excluded, ArrayRef<LinkStep> Steps);
 
   DeviceLink resolve(const LinkStep &Step);
 
 private:
   void addInput(const std::string &Path);
+  Prebuilt readPrebuilt(const std::string &Path);
+  void addPrebuilt(const std::string &Path);
   void addLibrary(StringRef Name, ArrayRef<std::string> Directories);
   void lack(const std::string &Path, StringRef Subject, const Twine &What);
 
-  const Project &Of;
+  Project &Of;
   StringMap<unsigned> Units;
   StringMap<const Unit *> LeftOut;
   StringMap<SmallVector<const LinkStep *, 1>> Makers;
   StringSet<> HostObjects;
-  StringMap<bool> Prebuilt;
+  StringMap<Prebuilt> Read;
 
   DeviceLink Link;
   StringSet<> Archives;
@@ -78,11 +66,12 @@ private:
 
 } // namespace
 
-LinkResolver::LinkResolver(const Project &Of, ArrayRef<Unit> Excluded,
+LinkResolver::LinkResolver(Project &Of, ArrayRef<Unit> Excluded,
                            ArrayRef<LinkStep> Steps)
     : Of(Of) {
   for (auto [Index, U] : enumerate(Of.Units))
-    Units[U.Command.Output] = Index;
+    if (!Steps.empty())
+      Units[U.Command.Output] = Index;
   for (const Unit &U : Excluded)
     LeftOut[U.Command.Output] = &U;
   for (const Unit &U : Of.HostUnits)
@@ -100,6 +89,42 @@ void LinkResolver::lack(const std::string &Path, StringRef Subject,
                      {Path},
                      (Link.title() + " also takes " + What).str(),
                      Link.Name + " " + sys::path::filename(Subject).str()});
+}
+
+Prebuilt LinkResolver::readPrebuilt(const std::string &Path) {
+  if (!sys::fs::exists(Path)) {
+    // CMake names the object of a.f90, which a database may lack, a.f90.o.
+    bool IsHostObject = !cmakeTargetOf(Path).empty() &&
+                        isOtherCompiledLanguage(sys::path::stem(Path));
+    return {{},
+            IsHostObject,
+            IsHostObject ? "" : "which no command of the database makes"};
+  }
+  Expected<BuiltFile> File = readBuiltCode(Path, /*OnlyRelocatable=*/true);
+  if (!File)
+    return {{}, false, "which cannot be read: " + toString(File.takeError())};
+  Prebuilt Result{{}, File->HasHostObject};
+  for (UnitSummary &Each : File->Units) {
+    if (Each.fault()) {
+      Result.Unread = "of which a part was not read: " + Each.fault()->Message;
+    } else if (Each.Mode.Relocatable) {
+      Result.Units.push_back(Of.Units.size());
+      Of.Units.push_back(builtUnit(std::move(Each)));
+    }
+  }
+  if (!Result.Units.empty())
+    Of.BuildFiles.push_back(Path);
+  return Result;
+}
+
+void LinkResolver::addPrebuilt(const std::string &Path) {
+  auto [Known, IsNew] = Read.try_emplace(Path);
+  Prebuilt &Own = IsNew ? Known->second = readPrebuilt(Path) : Known->second;
+  append_range(Link.Units, Own.Units);
+  if (Own.HasHostObject)
+    Link.TakesHostCode = true;
+  if (!Own.Unread.empty())
+    lack("", Path, displayPath(Path) + ", " + Own.Unread);
 }
 
 void LinkResolver::addInput(const std::string &Path) {
@@ -123,20 +148,7 @@ void LinkResolver::addInput(const std::string &Path) {
         for (const std::string &Member : Step->Inputs)
           addInput(Member);
   } else if (!HostObjects.contains(Path)) {
-    auto [Holds, IsNew] = Prebuilt.try_emplace(Path);
-    if (IsNew) {
-      auto File = expectedToOptional(object::createBinary(Path));
-      // CMake names the object of a.f90, which a database may lack, a.f90.o.
-      Holds->second =
-          File ? mayHoldDeviceCode(*File->getBinary())
-               : cmakeTargetOf(Path).empty() || !isOtherCompiledLanguage(Stem);
-    }
-    if (Holds->second)
-      lack("", Path,
-           displayPath(Path) +
-               (sys::fs::exists(Path)
-                    ? ", which is prebuilt"
-                    : ", which no command of the database makes"));
+    addPrebuilt(Path);
   }
   if (DeviceInputs == Link.Units.size() + Link.Gaps.size())
     Link.TakesHostCode = true;
@@ -182,17 +194,19 @@ DeviceLink LinkResolver::resolve(const LinkStep &Step) {
       Directories.push_back(canonicalPath(Directory));
   for (const std::string &Name : Step.Libraries)
     addLibrary(Name, Directories);
-  if (!Link.Units.empty())
-    Link.Configuration = Of.Units[Link.Units.front()].Configuration;
+  for (unsigned Member : Link.Units)
+    if (Link.Configuration.empty())
+      Link.Configuration = Of.Units[Member].Configuration;
+  Link.Output = Step.Output;
   return std::move(Link);
 }
 
-void addNamedInputs(DeviceLink &Link, const Flags &Command) {
+void addNamedInputs(Project &Into, DeviceLink &Link, const Flags &Command) {
   LinkStep Step{LinkStep::Device,    Link.Name,        "", {},
                 Command.LibraryPath, Command.Libraries};
   Step.addInputs(Command.Inputs, workingDirectory());
-  Project None;
-  DeviceLink Named = LinkResolver(None, {}, {}).resolve(Step);
+  DeviceLink Named = LinkResolver(Into, {}, {}).resolve(Step);
+  append_range(Link.Units, Named.Units);
   append_range(Link.Gaps, Named.Gaps);
   if (*Named.TakesHostCode)
     Link.TakesHostCode = true;

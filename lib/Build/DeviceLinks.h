@@ -6,8 +6,9 @@
 ///
 /// \file
 /// Takes a tree's link steps and its units, and gives the device links, with
-/// their inputs in nvlink's order. An input that may hold device code and is no
-/// unit becomes a gap of its link. Assumes that nothing has been built.
+/// their inputs in nvlink's order. A prebuilt input becomes units, and any
+/// other that may hold device code a gap of its link. The tree need not be
+/// built.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -24,9 +25,10 @@ namespace cmem {
 void addDeviceLinks(Project &Into, ArrayRef<Unit> Excluded,
                     ArrayRef<LinkStep> Steps);
 
-/// Gives \p Link a gap for each object or library in \p Command that may hold
-/// device code.
-void addNamedInputs(DeviceLink &Link, const Flags &Command);
+/// Adds to \p Link the objects and libraries that \p Command names.
+void addNamedInputs(Project &Into, DeviceLink &Link, const Flags &Command);
+
+Unit builtUnit(UnitSummary Contents);
 
 } // namespace cmem
 

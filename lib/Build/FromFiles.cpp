@@ -55,7 +55,7 @@ Error ProjectLoader::loadFiles(ArrayRef<std::string> Arguments) {
   Surroundings &Around = Result.Build.Around;
   Around.Covered = Paths;
   StringSet<> Roots;
-  for (const std::string &Given : Request.Paths) {
+  for (const std::string &Given : GivenPaths) {
     std::string Path = absolutePath(Given);
     bool IsDirectory = sys::fs::is_directory(Path);
     std::vector<std::string> Files = {Path};
@@ -86,7 +86,7 @@ Error ProjectLoader::loadFiles(ArrayRef<std::string> Arguments) {
                ? refuseLanguage(Foreign.front().first, Foreign.front().second)
                : makeError("nothing to analyse: no CUDA source (.cu) in " +
                            quote(join(Request.Paths, "', '")));
-  const Flags &Command = Result.Units.front().Command;
+  Flags Command = Result.Units.front().Command;
   // A source among the flags is one that the user expects to be read.
   for (const std::string &Input : Command.Inputs)
     if (kindOfFile(Input) <= FileKind::Host && sys::fs::exists(Input))
@@ -105,7 +105,7 @@ Error ProjectLoader::loadFiles(ArrayRef<std::string> Arguments) {
                          {U.File},
                          "the device link may also take " +
                              displayPath(U.File) + ", which is excluded"});
-  addNamedInputs(Link, Command);
+  addNamedInputs(Result, Link, Command);
   Result.Build.Links.push_back(std::move(Link));
   return Error::success();
 }

@@ -58,12 +58,18 @@ Error addNamedLinks(BuildDescription &Build,
                                  ", which is excluded",
                              Link.Name});
   }
+  auto AreAllBuilt = [&](const DeviceLink &Link) {
+    return all_of(Link.Units,
+                  [&](unsigned Member) { return Units[Member]->isBuilt(); });
+  };
   // The user has said what is linked, so the gaps of a replaced link go too.
   erase_if(Build.Links, [&](const DeviceLink &Old) {
     return all_of(Old.Units, [&](unsigned Member) {
-      return any_of(Named, [&](const DeviceLink &New) {
-        return is_contained(New.Units, Member);
-      });
+      return any_of(Named,
+                    [&](const DeviceLink &New) {
+                      return is_contained(New.Units, Member);
+                    }) ||
+             (Units[Member]->isBuilt() && !AreAllBuilt(Old));
     });
   });
   // Each configuration of a tree has its own link of that name.

@@ -27,8 +27,11 @@ Compilation Unit::describe() const {
 }
 
 Error refuseLanguage(StringRef File, StringRef Language) {
-  return makeError(quote(displayPath(File)) + " is " + Language +
-                   ", which is not supported: cmem-tidy reads CUDA C++ only");
+  return makeError(
+      quote(displayPath(File)) + " is " + Language +
+      (inputKindOf(File) == InputKind::Cuda
+           ? ", which is not supported"
+           : "; a directory stands for its CUDA source, so name the file"));
 }
 
 static FlagsStamp stampOf(const CompileCommand &Entry,
@@ -149,10 +152,14 @@ void ProjectLoader::finish() {
            {Gap::Excluded, {U.File}, displayPath(U.File) + " is excluded"});
   }
   for (const auto &[File, Language] : Foreign)
-    if (!cantFail(matchesGlob(Request.Excluded, File)))
-      addGap(
-          Build.Gaps,
-          {Gap::Language, {File}, displayPath(File) + " is " + Language.str()});
+    if (!cantFail(matchesGlob(Request.Excluded, File)) &&
+        !is_contained(make_first_range(OtherInputs), File))
+      addGap(Build.Gaps, {Gap::Language,
+                          {File},
+                          displayPath(File) + " is " + Language.str() +
+                              (inputKindOf(File) == InputKind::Cuda
+                                   ? ""
+                                   : ", which is read only if named")});
   append_range(Build.Around.Exempt, Request.Excluded);
   for (const std::string &Pattern : Request.Excluded) {
     auto Matches = [&](StringRef File) {
@@ -177,23 +184,36 @@ void ProjectLoader::finish() {
   append_range(Result.BuildFiles, Read);
 }
 
-Expected<Project> ProjectLoader::load() {
+Error ProjectLoader::sortPaths() {
+  auto IsOpenCL = [](StringRef Path) {
+    return inputKindOf(Path) == InputKind::OpenCL;
+  };
+  auto IsHeader = [](StringRef Path) {
+    return kindOfFile(Path) == FileKind::Header;
+  };
+  bool IsOneLanguage = any_of(Request.Paths, IsOpenCL) &&
+                       all_of(Request.Paths, [&](StringRef Path) {
+                         return IsOpenCL(Path) || IsHeader(Path);
+                       });
   for (const std::string &Path : Request.Paths) {
     if (!sys::fs::exists(Path))
       return makeError(quote(Path) + " does not exist");
+    std::pair Input(canonicalPath(Path),
+                    IsOneLanguage ? InputKind::OpenCL : inputKindOf(Path));
+    if (Input.second != InputKind::Cuda) {
+      if (!is_contained(OtherInputs, Input))
+        OtherInputs.push_back(Input);
+      continue;
+    }
     if (!languageOf(Path).empty() && !sys::fs::is_directory(Path))
       return refuseLanguage(absolutePath(Path), languageOf(Path));
-    Paths.push_back(canonicalPath(Path));
+    Paths.push_back(Input.first);
+    GivenPaths.push_back(Path);
   }
-  for (const std::string &Pattern : Request.Excluded)
-    if (Error Failure = matchesGlob(Pattern, "").takeError())
-      return Failure;
-  if (!Request.Database.empty() && Request.Arguments)
-    return makeError("give -p or flags after '--', not both; --extra-arg adds "
-                     "to a database's commands");
-  if (Request.Database.empty() && Paths.empty())
-    return makeError("nothing to analyse: give -p BUILD, a directory or files");
+  return Error::success();
+}
 
+Error ProjectLoader::loadCuda() {
   std::string Database = findDatabase();
   auto IsInPaths = [&](StringRef File) {
     return any_of(Paths, [&](StringRef P) { return isWithin(File, P); });
@@ -247,6 +267,26 @@ Expected<Project> ProjectLoader::load() {
                    ": took the include paths and macros of its C++ commands",
          Borrowed.empty() ? "none" : "borrowed"});
   }
+  return Error::success();
+}
+
+Expected<Project> ProjectLoader::load() {
+  if (Error Failure = sortPaths())
+    return Failure;
+  for (const std::string &Pattern : Request.Excluded)
+    if (Error Failure = matchesGlob(Pattern, "").takeError())
+      return Failure;
+  if (!Request.Database.empty() && Request.Arguments)
+    return makeError("give -p or flags after '--', not both; --extra-arg adds "
+                     "to a database's commands");
+  if (Request.Database.empty() && Request.Paths.empty())
+    return makeError("nothing to analyse: give -p BUILD, a directory or files");
+  if (!Request.Database.empty() || !Paths.empty())
+    if (Error Failure = loadCuda())
+      return Failure;
+  if (!OtherInputs.empty())
+    if (Error Failure = addOtherInputs())
+      return Failure;
   finish();
   return std::move(Result);
 }
@@ -275,6 +315,8 @@ void keepOnly(Project &P, std::vector<bool> Named, bool LinksAreNamed) {
       P.Units.push_back(std::move(U));
       continue;
     }
+    if (U.Built)
+      continue;
     Build.Around.LeftOut.push_back(U.File);
     addGap(Build.Gaps, {Gap::Excluded,
                         {U.File},

@@ -6,8 +6,9 @@
 ///
 /// \file
 /// Takes what the user asked for, and gives the units with their flags and
-/// toolkits, from a database (FromDatabase.cpp) or from files (FromFiles.cpp).
-/// It reads no source. What it leaves out or assumes is a gap of the build.
+/// toolkits, from a database (FromDatabase.cpp) or from files (FromFiles.cpp,
+/// OtherInputs.cpp). It reads no source. What it leaves out or assumes is a gap
+/// of the build.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -41,6 +42,13 @@ private:
                 ArrayRef<std::string> Arguments);
   void addNeighbours();
 
+  Error sortPaths();
+  Error loadCuda();
+  Error addOtherInputs();
+  void addBuiltCode(const std::string &Path);
+  Error addProgram(InputKind Kind, const std::string &File,
+                   std::vector<std::string> Companions);
+
   /// A command that cannot be read gives a unit with a Problem.
   Unit readUnit(const CompileCommand &Entry);
   Error addUnit(Unit U, StringRef Program);
@@ -49,7 +57,9 @@ private:
 
   const ProjectRequest &Request;
   Project Result;
-  std::vector<std::string> Paths;
+  /// The paths that stand for CUDA source, canonical and as given.
+  std::vector<std::string> Paths, GivenPaths;
+  std::vector<std::pair<std::string, InputKind>> OtherInputs;
   std::vector<Unit> Excluded;
   /// The files in other languages, each with its language.
   std::vector<std::pair<std::string, StringRef>> Foreign;
@@ -58,6 +68,9 @@ private:
 };
 
 Error refuseLanguage(StringRef File, StringRef Language);
+
+/// What a named path is read as.
+InputKind inputKindOf(StringRef Path);
 
 } // namespace cmem
 

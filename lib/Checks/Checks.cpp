@@ -75,6 +75,20 @@ StringRef nameOf(void (*Run)(CheckContext &)) {
 }
 
 std::string adviseMoving(const Variable &V, StringRef Declaration) {
+  if (V.Input == InputKind::OpenCL)
+    return (V.Form.IsArgument
+                ? "declare " + quote(V.Name)
+                : "put " + quote(V.Name) + " in a buffer, and pass it") +
+           " as 'const __global " + V.Form.ElementType +
+           " *restrict'; use an image if you need filtering, clamping or 2-D "
+           "locality";
+  if (V.Input == InputKind::Numba)
+    return "Numba puts each global array that a function names in constant "
+           "memory, once for each function; "
+           "copy this one with cuda.to_device, and pass it as an argument";
+  if (V.Input == InputKind::Ir)
+    return "move " + quote(V.Name) +
+           " to global memory, or pass it to the kernel as an array";
   if (!V.isUsers())
     return quote(V.Name) +
            " is a library's: copy it to global memory and read it there, as a "

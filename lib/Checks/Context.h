@@ -48,7 +48,7 @@ public:
   }
 
   std::string unitName(unsigned Unit) const {
-    return displayPath(Code.Units[Unit].File);
+    return displayPath(Code.Units[Unit].File) + Code.Units[Unit].Part;
   }
 
   const Codebase &Code;

@@ -46,8 +46,10 @@ static std::string describe(const Read &R, const Variable *V, StringRef Name,
                           .str()
       : Member      ? "the functor's member " + quote(Member->Use.Name)
       : !V          ? "constant memory"
-           : (V->Form.Dimensions ? "constant array " : "constant variable ") +
-                 quote(Name);
+      : V->Form.IsArgument
+          ? "constant argument " + quote(Name)
+          : (V->Form.Dimensions ? "constant array " : "constant variable ") +
+                quote(Name);
   bool IsSupposed = R.Result == Verdict::LaunchDependent;
   std::string Message =
       std::string(IsSupposed ? "unless blockDim.x is a multiple of 32, " : "") +
@@ -58,6 +60,19 @@ static std::string describe(const Read &R, const Variable *V, StringRef Name,
   if (R.IsStaging)
     Message += ", to fill shared memory";
   return Message;
+}
+
+static std::string inOpenCLTerms(std::string Text) {
+  constexpr std::pair<StringRef, StringRef> Terms[] = {
+      {"threadIdx.x", "get_local_id(0)"},
+      {"threadIdx.y", "get_local_id(1)"},
+      {"threadIdx.z", "get_local_id(2)"},
+      {"blockDim.x", "get_local_size(0)"},
+      {"launched here with blocks", "it requires work-groups"}};
+  for (auto [Cuda, Own] : Terms)
+    if (size_t At = Text.find(Cuda); At != std::string::npos)
+      Text.replace(At, Cuda.size(), Own);
+  return Text;
 }
 
 static void reportUndecided(CheckContext &Context, const Read &R,
@@ -137,6 +152,11 @@ static void checkReads(CheckContext &Context, bool Parameters) {
               isCertain(Worst), Worst.IsAmbiguous};
     F.Read->Member = Member;
     F.Notes = Worst.Notes;
+    if (Code.Units[Worst.KernelIn.Unit].Mode.Input == InputKind::OpenCL) {
+      F.Message = inOpenCLTerms(F.Message);
+      for (Note &Each : F.Notes)
+        Each.Message = inOpenCLTerms(Each.Message);
+    }
     llvm::copy_if(
         S.Reads, std::back_inserter(ReadsOf.emplace_back()),
         [&](const Read *R) { return isCertain(*R) == isCertain(Worst); });

@@ -71,7 +71,8 @@ void checkDuplicate(CheckContext &Context) {
     std::map<std::pair<Location, StringRef>, std::vector<const Slot *>> Same;
     // Static variables of different files may have one name.
     for (const Slot &S : B.First.Slots)
-      if (S.Var->From != Origin::Toolkit)
+      if (S.Var->From != Origin::Toolkit &&
+          (S.Var->Input != InputKind::Built || S.Var->Link != Linkage::Local))
         Same[S.Var->Link == Linkage::Local
                  ? std::pair(S.Var->Where, StringRef(S.Var->Name))
                  : std::pair(Location(), StringRef(S.Var->Symbol))]

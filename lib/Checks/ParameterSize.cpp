@@ -52,6 +52,9 @@ static void report(CheckContext &Context, const Signature &Kernel,
 
 void checkParameterSize(CheckContext &Context) {
   for (auto [Unit, U] : llvm::enumerate(Context.Code.Units)) {
+    // Its compiler has accepted it.
+    if (U.isBuilt())
+      continue;
     // Of a kernel's passes, the one that is furthest over speaks.
     std::map<StringRef, std::pair<const Signature *, const DevicePass *>> Worst;
     auto Excess = [](const Signature *Kernel, const DevicePass *Pass) {

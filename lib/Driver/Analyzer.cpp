@@ -10,6 +10,7 @@
 #include "cmem/Build/Macros.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Frontend/Session.h"
+#include "cmem/Modules/Modules.h"
 #include "cmem/Support/Files.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -25,7 +26,8 @@ unsigned Analyzer::run(Stage &S) {
   };
   std::vector<size_t> Missing;
   for (auto [Task, Key] : enumerate(S.Keys)) {
-    std::optional<std::string> Entry = Store.get(Key);
+    std::optional<std::string> Entry =
+        Key.empty() ? std::nullopt : Store.get(Key);
     if (!Entry || !Store.isCurrent(AnswerIn(*Entry).Manifest) ||
         (S.Recall && !S.Recall(Task, AnswerIn(*Entry))))
       Missing.push_back(Task);
@@ -50,6 +52,8 @@ unsigned Analyzer::run(Stage &S) {
       Missing.size(), Limits,
       [&](size_t Next) {
         std::string Value = S.Work(Missing[Next], Own ? *Own : Own.emplace());
+        if (S.Keys[Missing[Next]].empty())
+          return '\0' + Value;
         std::string Head = Store.share(Own->takeManifest().Text) + '\0';
         for (const auto &[Key, Other] : std::exchange(S.ByProducts, {}))
           Store.put(Key, Head + Other);
@@ -78,7 +82,8 @@ static std::vector<bool> findIncluded(Project &P,
   StringMap<StringRef> Included;
   for (const UnitRecord &Record : Records)
     for (const SourceFile &Source : Record.Scan.Outline.Sources)
-      if (P.WasListed && Source.Path != Record.Scan.Outline.File)
+      if (P.WasListed && Record.Scan.Outline.Mode.Input == InputKind::Cuda &&
+          Source.Path != Record.Scan.Outline.File)
         Included.try_emplace(Source.Path, Record.Scan.Outline.File);
 
   std::vector<bool> IsPart;
@@ -99,10 +104,23 @@ static std::vector<bool> findIncluded(Project &P,
   return IsPart;
 }
 
+/// Other input than CUDA is quick to read, so its outline is all of it.
+static ScanResult readWhole(const Unit &U) {
+  ScanResult Scan{U.Built                                     ? *U.Built
+                  : U.Command.Mode.Input == InputKind::OpenCL ? readOpenCL(U)
+                                                              : readIr(U)};
+  Scan.Exports.clear();
+  return Scan;
+}
+
 std::vector<UnitRecord> Analyzer::scan(Project &P) {
   Stage S{"scanning"};
   StringMap<std::string> Toolchains;
   for (const Unit &U : P.Units) {
+    if (!U.isCuda()) {
+      S.Keys.emplace_back();
+      continue;
+    }
     auto [Toolchain, IsNew] = Toolchains.try_emplace(U.Kit.Root);
     if (IsNew) {
       Unit Plain = U;
@@ -120,7 +138,8 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
   std::vector<UnitRecord> All(P.Units.size());
   std::vector<std::string> Inputs(P.Units.size()), Read(P.Units.size());
   S.Work = [&](size_t Task, Session &Own) {
-    return pack(Own.scan(P.Units[Task], P.InferenceFiles));
+    const Unit &U = P.Units[Task];
+    return pack(U.isCuda() ? Own.scan(U, P.InferenceFiles) : readWhole(U));
   };
   S.Done = [&](size_t Task, Expected<Answer> Result) {
     Inputs[Task] = Result ? digest(Result->Manifest) : "";
@@ -168,7 +187,13 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
 
 void Analyzer::parse(const Project &P, std::vector<UnitRecord> &Records,
                      ArrayRef<unsigned> Chosen) {
-  std::vector<unsigned> Order = Chosen;
+  std::vector<unsigned> Order;
+  for (unsigned Index : Chosen) {
+    if (P.Units[Index].isCuda())
+      Order.push_back(Index);
+    else
+      Records[Index].Parsed = Records[Index].Scan.Outline;
+  }
   stable_sort(Order, [&](unsigned A, unsigned B) {
     return Records[A].Scan.Weight > Records[B].Scan.Weight;
   });

@@ -57,6 +57,7 @@ private:
   };
   struct Stage {
     StringRef Label;
+    /// Empty for a task whose answer is not kept.
     std::vector<std::string> Keys;
     /// Takes a cached answer, unless more than its manifest says that it no
     /// longer holds. By default, Done takes it.

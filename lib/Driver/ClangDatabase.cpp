@@ -34,6 +34,8 @@ Error writeClangDatabase(const Project &P, StringRef Directory) {
       absolutePath("cmem-tidy-include", absolutePath(Directory));
   std::string Path =
       absolutePath("compile_commands.json", absolutePath(Directory));
+  if (!P.Units.front().isCuda())
+    return makeError("--write-clang-database translates only CUDA source");
   if (canonicalPath(Path) == P.Database)
     return makeError("--write-clang-database would replace " +
                      quote(displayPath(Path)) +
@@ -50,6 +52,8 @@ Error writeClangDatabase(const Project &P, StringRef Directory) {
 
   json::Array Entries;
   for (const Unit &U : P.Units) {
+    if (!U.isCuda())
+      continue;
     if (!U.Problem.empty())
       return makeError("cannot translate the command for " +
                        quote(displayPath(U.File)) + ": " + U.Problem);

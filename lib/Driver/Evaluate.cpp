@@ -9,6 +9,7 @@
 #include "GapList.h"
 #include "HostFiles.h"
 #include "ReadJobs.h"
+#include "Verify.h"
 #include "cmem/Checks/Checks.h"
 #include "cmem/Cost/Cost.h"
 #include "cmem/Fix/Advice.h"
@@ -117,6 +118,11 @@ Expected<std::unique_ptr<Report>> evaluate(Codebase &Code,
 
   R->Findings = runChecks(Code, R->Laid, R->Options);
   suppress(*R);
+  if (!How.Objects.empty()) {
+    Verification Compared = verifyBanks(*R, How.Objects);
+    append_range(Code.Build.Gaps, Compared.Gaps);
+    R->Verified = Compared.Agreeing;
+  }
   collectGaps(*R);
   if (How.RecordsBaseline)
     *How.Baseline = makeBaseline(*R, How.BaselinePath);

@@ -48,6 +48,11 @@ void collectGaps(Report &R) {
           Compiled.insert({D.Keyword.File, D.Keyword.Line});
 
   std::vector<Gap> Others = Code.Build.Gaps;
+  // Nobody misses reads that were not asked for.
+  if (none_of(R.Options, [](const CheckOptions &O) {
+        return O.Enabled.contains("cmem-divergent-read");
+      }))
+    erase_if(Others, [](const Gap &G) { return G.What == Gap::BuiltCode; });
   for (auto [Index, U] : enumerate(Code.Units)) {
     for (const Gap &G :
          R.ShowsUnit[Index] ? ArrayRef(U.Gaps) : ArrayRef<Gap>()) {
@@ -85,7 +90,8 @@ void decideGaps(Report &R, bool AllowsIncomplete) {
   bool IsStrict =
       any_of(R.Options, [](const CheckOptions &O) { return O.IsStrict; });
   for (ReportedGap &G : R.Gaps)
-    G.Fails = !G.IsKnown && (IsStrict || (G.Unit && !AllowsIncomplete));
+    G.Fails =
+        !G.IsKnown && (IsStrict || (G.failsAlways() && !AllowsIncomplete));
   auto Rank = [](const ReportedGap &G) {
     return std::tuple(!G.Unit, G.Unit, G.Unit && !G.Fails, G.What);
   };

@@ -50,7 +50,7 @@ Error checkOutputs(const Invocation &Request, ArrayRef<std::string> Inputs) {
 }
 
 static void reportGaps(const Report &R, RunResult &Into) {
-  bool AnyUnit = false, AnyOther = false;
+  bool AnyUnit = false, AnyOther = false, AnyDiffers = false;
   std::vector<const ReportedGap *> Leading = leadingGaps(R);
   // A header that many units lack is one problem.
   std::map<std::pair<StringRef, bool>, std::vector<std::string>> Lacking;
@@ -69,17 +69,20 @@ static void reportGaps(const Report &R, RunResult &Into) {
           {Level, counted(Files.size(), "unit") + " (" + listed(Files) +
                       ") were not analysed: " + G->Message});
     }
-    (G->Unit ? AnyUnit : AnyOther) |= G->Fails;
+    (G->Unit ? AnyUnit : G->failsAlways() ? AnyDiffers : AnyOther) |= G->Fails;
   }
-  if (!AnyUnit && !AnyOther)
+  if (!AnyUnit && !AnyOther && !AnyDiffers)
     return;
   Into.Status = NotAnalyzed;
   Into.Messages.push_back(
       {Message::Note,
-       AnyOther ? "--strict fails on each gap that no baseline records; close "
-                  "it, or accept it with --write-baseline"
-                : "mend the code or its flags (--extra-arg), or accept the gap "
-                  "with --exclude, --allow-incomplete or a baseline"});
+       AnyDiffers ? "unless its flags changed after the build, the computed "
+                    "size is wrong; name the built file to see its own"
+       : AnyOther
+           ? "--strict fails on each gap that no baseline records; close "
+             "it, or accept it with --write-baseline"
+           : "mend the code or its flags (--extra-arg), or accept the gap "
+             "with --exclude, --allow-incomplete or a baseline"});
 }
 
 Error deliver(const Report &R, const Invocation &Request, RunResult &Into) {

@@ -184,8 +184,10 @@ Error Pipeline::checkMergedUnit(const UnitRecord &Record,
 
 Error Pipeline::configureUnits() {
   for (UnitRecord &Record : Records) {
-    Expected<const FileSettings &> Own =
-        Configured.forFile(Record.Scan.Outline.File);
+    // A prebuilt library lies among another project's settings.
+    Expected<const FileSettings &> Own = Configured.forFile(
+        Record.Scan.Outline.isBuilt() ? anchorOf(Request)
+                                      : Record.Scan.Outline.File);
     if (!Own)
       return Own.takeError();
     OfUnits.push_back(&*Own);
@@ -241,6 +243,9 @@ Error Pipeline::report() {
     How.Options.push_back(Own->Options);
     How.LooksUp |= Record.Scan.LooksUp;
   }
+  for (const Unit &U :
+       Request.Verifies ? ArrayRef(Build.Units) : ArrayRef<Unit>())
+    How.Objects.push_back(U.Command.Output);
   How.ReadHostFiles = [&](ArrayRef<std::string> Files) {
     return readHostFiles(Files);
   };
@@ -267,6 +272,10 @@ Error Pipeline::report() {
         {Message::Plain, counted(Code.Units.size(), "unit") + ": " +
                              utostr(Work.Scanned) + " scanned and " +
                              utostr(Work.Parsed) + " parsed in this run"});
+  if (Request.Verifies)
+    Result.Messages.push_back(
+        {Message::Plain, "verified " + counted((*R)->Verified, "bank") +
+                             " against the build's objects"});
   (*R)->Verbosity = Request.Verbosity;
   if (How.RecordsBaseline)
     if (Error Failure = Baseline.write(Request.WriteBaseline))
@@ -295,6 +304,11 @@ Error Pipeline::run() {
     return Failure;
   for (const std::string &Pattern : Build.IdleExclusions)
     warn("--exclude " + quote(Pattern) + " matches no file");
+  if (Request.Verifies && all_of(Build.Units, [](const Unit &U) {
+        return U.Command.Output.empty();
+      }))
+    return makeError(
+        "--verify needs to know the build's objects: give -p BUILD");
   if (!Request.WriteClangDatabase.empty())
     return writeClangDatabase(Build, Request.WriteClangDatabase);
   if (Error Failure = configureUnits())

@@ -78,7 +78,7 @@ const Read *Advisor::busiestUniformRead(const Move &M) const {
 std::optional<Location> Advisor::fixedReadOf(const Move &M) const {
   for (const Copy &C : M.Declared) {
     // The compiler puts a const table's value in the code, wherever it lives.
-    if (C.Var->Form.hasFixedValue())
+    if (C.Var->Form.hasFixedValue() || C.Var->Input != InputKind::Cuda)
       continue;
     if (!C.Var->OnDevice.FixedReads.empty())
       return C.Var->OnDevice.FixedReads.front();
@@ -153,7 +153,8 @@ void Advisor::explain(Finding &Lead, ArrayRef<Finding *> All, const Move &M) {
                      counted(V.Bytes, "byte") +
                      " diverge; if each block makes many lookups, a copy in "
                      "shared memory fits too");
-  if (!M.Refusal.empty())
+  if (!M.Refusal.empty() &&
+      (V.Input == InputKind::Cuda || V.Input == InputKind::Built))
     Say(V.Where, "--fix leaves it: " + M.Refusal);
   Lead.Fix = M.Edits;
   Lead.IsMoved = M.Refusal.empty();

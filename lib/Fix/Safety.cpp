@@ -52,6 +52,9 @@ static std::string obstacle(const Copy &C, const Codebase &Code,
                             const Copies &Variables) {
   const Variable &V = *C.Var;
   const UnitSummary &U = Code.Units[C.In.Unit];
+  if (U.Mode.Input != InputKind::Cuda)
+    return U.isBuilt() ? displayPath(U.File) + " defines it, and is built code"
+                       : "it edits only CUDA source";
   if (V.Hazards.NeedsConstantSpace)
     return "assembly or an address-space test needs it in constant memory";
   if (U.Mode.Rules == Compiler::Clang && V.Form.IsConst)
@@ -83,6 +86,9 @@ static std::string obstacle(const Copy &C, const Codebase &Code,
     return "other units may declare it";
   if (U.Mode.Relocatable && !Variables.definitionOf(C).Var->Form.IsDefinition)
     return "its definition is in no analysed unit";
+  for (const UnitSummary &Other : Code.Units)
+    if (Other.isBuilt() && llvm::binary_search(Other.Imports, V.Identifier))
+      return displayPath(Other.File) + " uses it, and is built code";
   for (const DeviceLink &Link : Code.Build.Links)
     if (!Link.Gaps.empty() && llvm::is_contained(Link.Units, C.In.Unit))
       return Link.Gaps.front().Message + ", and may declare it";

@@ -29,11 +29,14 @@ std::string Codebase::kernelName(const Read &R) const {
 
 std::vector<Target> Codebase::targetsOf(ArrayRef<unsigned> Members) const {
   std::map<std::pair<unsigned, std::string>, Target> Found;
+  auto IsBuilt = [&](unsigned Member) { return Units[Member].isBuilt(); };
+  bool AreAllBuilt = llvm::all_of(Members, IsBuilt);
   for (unsigned Member : Members)
     for (const DevicePass &Pass : Units[Member].Passes)
       for (const Target &For : Pass.Targets)
-        Found.try_emplace({For.Arch, For.Suffix}, For)
-            .first->second.IsAssembled |= For.IsAssembled;
+        if (AreAllBuilt || !IsBuilt(Member))
+          Found.try_emplace({For.Arch, For.Suffix}, For)
+              .first->second.IsAssembled |= For.IsAssembled;
   auto Targets = llvm::make_second_range(Found);
   return {Targets.begin(), Targets.end()};
 }

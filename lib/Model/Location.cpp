@@ -10,7 +10,8 @@
 namespace cmem {
 
 std::string displayLine(const Location &Where) {
-  return displayPath(Where.File) + ":" + llvm::utostr(Where.Line);
+  return displayPath(Where.File) +
+         (Where.Line ? ":" + llvm::utostr(Where.Line) : "");
 }
 
 } // namespace cmem

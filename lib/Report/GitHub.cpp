@@ -21,7 +21,8 @@ static void annotate(raw_ostream &Out, StringRef Level, const Location &Where,
   Out << "::" << Level << " ";
   if (!Where.File.empty())
     Out << "file=" << escaped(checkoutPath(Where.File), "%\r\n:,")
-        << ",line=" << Where.Line << ",col=" << Where.Column << ",";
+        << ",line=" << std::max(Where.Line, 1U)
+        << ",col=" << std::max(Where.Column, 1U) << ",";
   Out << "title=" << Title << "::" << escaped(Message, "%\r\n") << "\n";
 }
 

@@ -17,8 +17,9 @@ static Object issue(StringRef Check, StringRef Level, const Location &Where,
       {"severity", Level},
       {"description", jsonText(Description)},
       {"fingerprint", Fingerprint},
-      {"location", Object{{"path", jsonText(checkoutPath(Where.File))},
-                          {"lines", Object{{"begin", Where.Line}}}}}};
+      {"location",
+       Object{{"path", jsonText(checkoutPath(Where.File))},
+              {"lines", Object{{"begin", std::max(Where.Line, 1U)}}}}}};
 }
 
 void writeGitLab(const Report &R, raw_ostream &Out) {

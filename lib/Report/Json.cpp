@@ -47,6 +47,7 @@ private:
     });
   }
   void writeBank(const Bank &B);
+  void writeSymbols(const Layout &L);
   void writeUnit(const Bank &B);
   void writeLink(const Bank &B);
   void writeRead(const Read &Each);
@@ -69,10 +70,16 @@ void JsonWriter::writeBank(const Bank &B) {
   if (L.Least != L.Most && !B.IsIncomplete)
     J.attribute("maxBytes", L.Most);
   J.attribute("fits", B.fits());
-  if (StringRef Name = Code.Units[B.Units.front()].Configuration; !Name.empty())
+  if (StringRef Name = B.Link ? B.Link->Configuration
+                              : Code.Units[B.Units.front()].Configuration;
+      !Name.empty())
     text("configuration", Name);
   if (B.For.Arch)
     text("target", B.For.name());
+  writeSymbols(L);
+}
+
+void JsonWriter::writeSymbols(const Layout &L) {
   list("symbols", L.Slots, [&](const Slot &S) {
     text("name", S.Var->Name);
     J.attribute("bytes", S.Var->Bytes);
@@ -90,7 +97,20 @@ void JsonWriter::writeUnit(const Bank &B) {
     text("reason", U.fault()->Message);
   if (!U.Library.empty())
     text("library", U.Library);
+  if (U.Mode.Input != InputKind::Cuda)
+    text("input", enumName(U.Mode.Input));
+  if (!U.Part.empty())
+    text("part", U.Part);
   writeBank(B);
+  if (U.isBuilt())
+    list("targets", B.ByTarget, [&](const TargetLayout &Each) {
+      text("target", Each.For.name());
+      J.attribute("bytes", Each.Contents.Bytes);
+      J.attribute(
+          "compilerBytes",
+          Code.pass(Code.passesFor(B.Units, Each.For).front()).CompilerBytes);
+      writeSymbols(Each.Contents);
+    });
 }
 
 void JsonWriter::writeLink(const Bank &B) {

@@ -17,6 +17,10 @@ std::string bankTitle(const Bank &B, const Codebase &Code) {
          variantOf(B, Code) + ")";
 }
 
+std::string namesOf(ArrayRef<Target> Targets) {
+  return llvm::join(llvm::map_range(Targets, std::mem_fn(&Target::name)), ", ");
+}
+
 std::string freeBytes(const Bank &B, const Report &R) {
   uint64_t Limit = R.limitOf(B);
   return B.bytes() > Limit ? "-" + grouped(B.bytes() - Limit)
@@ -25,6 +29,9 @@ std::string freeBytes(const Bank &B, const Report &R) {
 }
 
 static std::string headingOf(Gap::Kind What) {
+  if (What >= Gap::Unverified)
+    return What == Gap::SizeDiffers ? "Differs from the build: "
+                                    : "Not verified: ";
   if (What >= Gap::UndecidedRead)
     return "Not decided: ";
   return What >= Gap::AssumedToolkit || What == Gap::HostFile ? "Assumed: "
@@ -34,7 +41,7 @@ static std::string headingOf(Gap::Kind What) {
 std::string describeGap(const ReportedGap &G, const Report &R) {
   if (!G.Unit)
     return headingOf(G.What) + G.Message;
-  return displayPath(R.Code.Units[*G.Unit].File) +
+  return displayPath(R.Code.Units[*G.Unit].File) + R.Code.Units[*G.Unit].Part +
          (G.What == Gap::Failed ? " was not analysed: "
                                 : " was analysed only in part: ") +
          G.Message;
@@ -48,7 +55,7 @@ static std::string leadOf(Gap::Kind What, size_t Count) {
   case Gap::Excluded:
     return counted(Count, "excluded unit") + ": ";
   case Gap::Language:
-    return counted(Count, "file") + " in a language that is not read: ";
+    return counted(Count, "file") + " in another language: ";
   case Gap::Skipped:
     return "__constant__ in code that the preprocessor skipped, at ";
   case Gap::InString:
@@ -87,6 +94,11 @@ std::vector<std::string> caveats(const Report &R, bool ListsAll) {
     Lines.push_back(headingOf(What) + leadOf(What, Same.size()) +
                     listed(Places, Most));
   }
+  for (const UnitSummary &U : R.Code.Units)
+    for (const DevicePass &Pass : U.Passes)
+      if (!Pass.Remark.empty())
+        Lines.push_back("In " + displayPath(U.File) + " (" +
+                        namesOf(Pass.Targets) + "), " + Pass.Remark);
   return Lines;
 }
 
@@ -118,8 +130,13 @@ std::string verdictLine(const Report &R) {
                      " in " + counted(llvm::count(R.ShowsUnit, true), "unit");
   if (size_t Count = incompleteUnits(R).size())
     Line += ", " + grouped(Count) + " of them not fully analysed";
-  if (size_t Count = llvm::count_if(
-          R.Gaps, [](const ReportedGap &G) { return G.Fails && !G.Unit; }))
+  if (size_t Count = llvm::count_if(R.Gaps, [](const ReportedGap &G) {
+        return G.What == Gap::SizeDiffers;
+      }))
+    Line += "; the build differs in " + counted(Count, "bank");
+  if (size_t Count = llvm::count_if(R.Gaps, [](const ReportedGap &G) {
+        return G.Fails && !G.failsAlways();
+      }))
     Line += "; --strict refuses " + counted(Count, "gap");
   if (R.Baseline && R.Baseline->Known)
     Line += "; " + grouped(R.Baseline->Known) + " in the baseline";

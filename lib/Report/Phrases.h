@@ -37,6 +37,9 @@ std::string describeCost(const TableCost &Table);
 /// For a format with no place for notes.
 std::string messageWithNotes(const Finding &F);
 
+/// "sm_80, sm_90".
+std::string namesOf(ArrayRef<Target> Targets);
+
 } // namespace cmem
 
 #endif // CMEM_LIB_REPORT_PHRASES_H

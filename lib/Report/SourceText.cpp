@@ -37,8 +37,8 @@ struct SourceText::Impl {
   }
 
   SourceLocation find(const Location &Where) {
-    FileID Id = load(Where.File);
-    if (Id.isInvalid() || !Where.Line)
+    FileID Id = Where.Line ? load(Where.File) : FileID();
+    if (Id.isInvalid())
       return {};
     // This fills the table of lines, so that the next call need not search.
     Sources.getLineNumber(Id, 0);
@@ -148,6 +148,8 @@ void SourceText::print(raw_ostream &Out, const Location &Where,
   if (Loc.isValid())
     Range.push_back(CharSourceRange::getCharRange(
         Loc, Loc.getLocWithOffset(extent(Where))));
+  else if (!Where.File.empty())
+    Out << displayLine(Where) << ": ";
   TextDiagnostic(Out, Self->Language, Self->Options)
       .emitDiagnostic(FullSourceLoc(Loc, Self->Sources),
                       Level ? Levels[size_t(*Level)] : DiagnosticsEngine::Note,

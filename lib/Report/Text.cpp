@@ -70,8 +70,9 @@ static std::string gauge(uint64_t Bytes, uint64_t Limit) {
   return Bar + "  " + grouped(uint64_t(Share * 100)) + "%";
 }
 
-static void addBank(Table &T, const Bank &B, const Report &R) {
-  T.add("  " + bankTitle(B, R.Code), grouped(B.bytes()), freeBytes(B, R),
+static void addBank(Table &T, const std::string &Title, const Bank &B,
+                    const Report &R) {
+  T.add("  " + Title, grouped(B.bytes()), freeBytes(B, R),
         gauge(B.bytes(), R.limitOf(B)));
   std::vector<Occupant> All = occupantsOf(B.last());
   ArrayRef<Occupant> Shown = shortened(All, R);
@@ -95,14 +96,42 @@ static void addBank(Table &T, const Bank &B, const Report &R) {
     T.add("    " + grouped(All.size() - Shown.size()) + " more", grouped(Rest));
 }
 
+/// Once for each set of targets that have the same variables.
+static void addBuiltBank(Table &T, const Bank &B, const Report &R) {
+  for (const DevicePass &Pass : R.Code.Units[B.Units.front()].Passes) {
+    Bank Own{nullptr, B.Units};
+    Own.IsIncomplete = B.IsIncomplete;
+    for (const TargetLayout &Each : B.ByTarget)
+      if (Each.For.name() == Pass.Targets.front().name())
+        Own.First = Each.Contents;
+    bool ShowsOthers = R.Verbosity == Detail::Verbose && Pass.CompilerBytes;
+    if (Own.bytes() || ShowsOthers)
+      addBank(T, bankName(B, R.Code) + " (" + namesOf(Pass.Targets) + ")", Own,
+              R);
+    if (ShowsOthers)
+      T.add("    apart from it, the compiler's own",
+            grouped(Pass.CompilerBytes));
+  }
+}
+
 static void printBanks(const Report &R, raw_ostream &Out) {
   Table T;
   T.add("Banks", "bytes", "free");
   std::vector<const Bank *> Shown = shownBanks(R), Small;
+  auto IsBuilt = [&](const Bank &B) {
+    return !B.Link && R.Code.Units[B.Units.front()].isBuilt();
+  };
+  // These have a bank of the compiler's to show, even if they are in a link.
+  for (const Bank &B : R.Laid.OfUnits)
+    if (R.Verbosity == Detail::Verbose && IsBuilt(B) && R.shows(B) &&
+        !llvm::is_contained(Shown, &B))
+      Shown.push_back(&B);
   for (const Bank *B : Shown) {
-    if (B->Link || B == Shown.front() || Shown.size() <= 3 ||
-        2 * B->bytes() >= R.limitOf(*B) || R.Verbosity == Detail::Verbose)
-      addBank(T, *B, R);
+    if (IsBuilt(*B))
+      addBuiltBank(T, *B, R);
+    else if (B->Link || B == Shown.front() || Shown.size() <= 3 ||
+             2 * B->bytes() >= R.limitOf(*B) || R.Verbosity == Detail::Verbose)
+      addBank(T, bankTitle(*B, R.Code), *B, R);
     else
       Small.push_back(B);
   }
@@ -110,7 +139,10 @@ static void printBanks(const Report &R, raw_ostream &Out) {
     T.add("  " + counted(Small.size(), "unit") + " with a bank each, fullest",
           grouped(Small.front()->bytes()), freeBytes(*Small.front(), R));
   size_t Count = R.Laid.Summed.size();
-  StringRef Configuration = R.Code.Units[R.Laid.Summed.back()].Configuration;
+  StringRef Configuration;
+  for (unsigned Unit : R.Laid.Summed)
+    Configuration =
+        std::max<StringRef>(Configuration, R.Code.Units[Unit].Configuration);
   T.add((Count == 1 ? "Sum of the 1 unit"
                     : "Sum of all " + counted(Count, "unit")) +
             (Configuration.empty() ? "" : " of " + Configuration.str()),
@@ -211,7 +243,8 @@ void writeText(const Report &R, raw_ostream &Out) {
   llvm::erase_if(Faults, [](const ReportedGap *G) { return !G->Unit; });
   for (const ReportedGap *G : shortened(Faults, R))
     Out << "Not fully analysed: " << displayPath(R.Code.Units[*G->Unit].File)
-        << " (" << enumName(R.Code.Units[*G->Unit].status()) << ")\n";
+        << R.Code.Units[*G->Unit].Part << " ("
+        << enumName(R.Code.Units[*G->Unit].status()) << ")\n";
   if (size_t Rest = Faults.size() - shortened(Faults, R).size())
     Out << "Not fully analysed: " << grouped(Rest)
         << " more, which --verbose lists\n";

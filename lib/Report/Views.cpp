@@ -72,7 +72,7 @@ std::vector<KernelRow> shownKernels(const Report &R) {
                                             F.Kernel->Where, F.Bytes,
                                             std::move(F.Variables)};
   for (auto [Unit, U] : llvm::enumerate(R.Code.Units)) {
-    if (!R.Options[Unit].needsParameters())
+    if (!R.Options[Unit].needsParameters() && !U.isBuilt())
       continue;
     for (const DevicePass &Pass : U.Passes) {
       for (const Signature &Kernel : Pass.Signatures) {

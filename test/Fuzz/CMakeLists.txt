@@ -7,11 +7,14 @@ set(lib "${PROJECT_SOURCE_DIR}/lib")
 add_library(CMemFuzzed STATIC
   Sandbox.cpp "${lib}/Build/Database.cpp" "${lib}/Build/Flags.cpp" "${lib}/Build/LinkSteps.cpp"
   "${lib}/Build/OptionsFiles.cpp" "${lib}/Support/Files.cpp" "${lib}/Support/Serialize.cpp"
-  "${lib}/Support/Wording.cpp")
+  "${lib}/Support/Wording.cpp" "${lib}/Build/HostFlags.cpp" "${lib}/Model/Gap.cpp" "${lib}/Model/Location.cpp")
+get_target_property(built_sources CMemBuilt SOURCES)
+list(TRANSFORM built_sources PREPEND "${lib}/")
+target_sources(CMemFuzzed PRIVATE ${built_sources})
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(CMemFuzzed PUBLIC ${sanitizers} -O1 -gline-tables-only -UNDEBUG)
 target_link_options(CMemFuzzed PUBLIC ${sanitizers})
-target_link_libraries(CMemFuzzed PUBLIC CMemSettings LLVM)
+target_link_libraries(CMemFuzzed PUBLIC CMemSettings CMemLz4 LLVM)
 
 add_custom_target(fuzz)
 
@@ -26,6 +29,7 @@ function(cmem_add_fuzzer name source)
   add_dependencies(fuzz fuzz-${name})
 endfunction()
 
+cmem_add_fuzzer(built Built.cpp)
 cmem_add_fuzzer(database Database.cpp)
 cmem_add_fuzzer(flags Flags.cpp)
 cmem_add_fuzzer(link-script LinkScript.cpp)

@@ -66,6 +66,11 @@ static List Links("link", Input, "name=glob,...",
 static Text CudaPath("cuda-path", Input, "dir", "The CUDA toolkit");
 static List Profiles("profile", Input, "file",
                      "Rank reads by the CSV of 'ncu --csv'");
+static Switch Separate("separate", Input, "",
+                       "Each named OpenCL file is a program of its own");
+static Switch
+    Verify("verify", Input, "",
+           "Compare each bank with the objects that the build has made");
 static Switch Merge("merge", Input, "",
                     "The paths are summaries, or directories of them");
 
@@ -153,6 +158,7 @@ constexpr StringRef Overview =
   cmem-tidy -p build [path...]        the CUDA units of a compile_commands.json
   cmem-tidy src/ a.cu -- -Iinc -DN=4  files and directories, with nvcc's flags
   cmem-tidy src/                      finds a database, or infers include paths
+  cmem-tidy libfoo.so                 built code; also OpenCL C and NVPTX IR
 
 Exit status: 0 no error; 1 an error; 2 wrong usage, or code was not analysed.
 )";
@@ -237,6 +243,8 @@ readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
   Request.CacheBytes = std::max<uint64_t>(uint64_t(CacheSize) << 20, 1);
   Request.ParsesAll = ParseAll;
   Request.Only = Only;
+  Request.Verifies = Verify;
+  Request.Input.SeparatesPrograms = Separate;
   Request.Merges = Merge;
   if (auto [Index, Count] = StringRef(Shard).split('/');
       !Shard.empty() && (Index.getAsInteger(10, Request.Shard) ||

@@ -39,6 +39,8 @@ Error checkCombination(const Invocation &Request) {
        !Request.WriteClangDatabase.empty()))
     return makeError(
         "--merge takes summaries, and neither parses nor writes another");
+  if (Request.Merges && Request.Verifies)
+    return makeError("give --verify where the build is, not with --merge");
   for (StringRef Flag :
        Request.Input.Arguments.value_or(std::vector<std::string>())) {
     StringRef Name = Flag.split('=').first.ltrim('-');
@@ -81,6 +83,12 @@ std::vector<std::string> findIdleFlags(const Invocation &Request) {
        "with --write-clang-database");
   Idle(!Translates && !Request.WriteSummary.empty(), OfReports,
        "with --write-summary; give it to --merge");
+  Idle(Translates || !Request.WriteSummary.empty(), "verify",
+       "where no report is made");
+  Idle(llvm::none_of(
+           Request.Input.Paths,
+           [](StringRef Path) { return Path.ends_with_insensitive(".cl"); }),
+       "separate", "without OpenCL files");
   Idle(Request.WriteSummary.empty() && !Translates, "shard",
        "without --write-summary");
   Idle(Request.Merges && Request.Input.Database.empty(), "exclude cuda-path",

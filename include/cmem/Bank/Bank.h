@@ -45,6 +45,11 @@ struct Layout {
 /// Places \p Slots in their order.
 Layout placeInOrder(std::vector<Slot> Slots);
 
+struct TargetLayout {
+  Target For;
+  Layout Contents;
+};
+
 /// In rising order of concern.
 enum class Outcome : uint8_t {
   Fits,
@@ -82,6 +87,8 @@ struct Bank {
   bool AssumesDropping = false;
   /// Code that was not analysed may add to it.
   bool IsIncomplete = false;
+  /// The last layout for each target, oldest first.
+  std::vector<TargetLayout> ByTarget;
 
   const Layout &last() const { return Second ? *Second : First; }
   uint64_t bytes() const { return last().Bytes; }

@@ -10,6 +10,7 @@
 #include "cmem/Build/Toolkit.h"
 #include "cmem/Model/Link.h"
 #include "cmem/Model/Unit.h"
+#include <memory>
 #include <optional>
 
 namespace cmem {
@@ -31,7 +32,16 @@ struct Unit {
   bool IsOfUnknownLanguage = false;
   /// The CMake target that builds it, if known.
   std::string Library;
+  /// Built code is read as the project is loaded, since a file holds any number
+  /// of units.
+  std::shared_ptr<const UnitSummary> Built;
+  /// For OpenCL, all the program's sources, in order. For IR, the other files
+  /// that may define what it calls.
+  std::vector<std::string> Companions;
+  /// For those two: the flags name no target.
+  bool IsTargetAssumed = false;
 
+  bool isCuda() const { return Command.Mode.Input == InputKind::Cuda; }
   /// All but what needs the preprocessor.
   Compilation describe() const;
 };
@@ -39,7 +49,7 @@ struct Unit {
 struct Project {
   /// The path of compile_commands.json, if one was read.
   std::string Database;
-  /// The database, options files and link scripts that were read.
+  /// The database, options files, link scripts and built code that were read.
   std::vector<std::string> BuildFiles;
   std::vector<Unit> Units;
   /// The C and C++ files. They have no toolkit.
@@ -69,6 +79,8 @@ struct ProjectRequest {
   std::optional<Compiler> Rules;
   /// Adds the user's extra arguments for a file to its command.
   std::function<void(StringRef, std::vector<std::string> &)> Adjust;
+  /// Each named OpenCL file is a program of its own.
+  bool SeparatesPrograms = false;
 };
 
 Expected<Project> loadProject(const ProjectRequest &Request);

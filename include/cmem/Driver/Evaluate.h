@@ -30,6 +30,8 @@ struct Evaluation {
   bool LooksUp = false;
   bool AllowsIncomplete = false;
   Profile Measured;
+  /// By unit, what the build makes of it. Empty unless banks are verified.
+  std::vector<std::string> Objects;
 
   /// If there is one: read if BaselinePath is to be compared with, and filled
   /// in if it is to be written.

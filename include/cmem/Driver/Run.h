@@ -39,6 +39,8 @@ struct Invocation {
   bool ParsesAll = false;
   /// Leave out the units that Input.Paths have nothing to do with.
   bool Only = false;
+  /// Compare the banks with the objects that the build has made.
+  bool Verifies = false;
 
   /// Input.Paths are summaries.
   bool Merges = false;

@@ -68,7 +68,8 @@ struct Codebase {
   std::string variableName(const Read &R) const;
   std::string kernelName(const Read &R) const;
 
-  /// Every target that one of \p Members is built for, oldest first.
+  /// Every target that one of \p Members is built for, oldest first. Beside
+  /// source, a prebuilt member adds none.
   std::vector<Target> targetsOf(ArrayRef<unsigned> Members) const;
   /// The passes that a link of \p Members for \p For is made from.
   std::vector<PassRef> passesFor(ArrayRef<unsigned> Members,

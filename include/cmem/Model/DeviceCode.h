@@ -125,10 +125,14 @@ struct DevicePass {
   /// to.
   std::vector<Workload> Workloads;
   std::vector<MemberRead> Members;
-  /// These two are set only by a parse for the checks of parameters. The
-  /// toolkit's version is as in CUDA_VERSION.
+  /// A parse sets these two only for the checks of parameters. The toolkit's
+  /// version is as in CUDA_VERSION.
   std::vector<Signature> Signatures;
   unsigned Toolkit = 0;
+  /// In built code: the compiler's own banks, which have a limit of their own.
+  uint64_t CompilerBytes = 0;
+  /// Why a result that the user may expect is not there.
+  std::string Remark;
 
   const Variable *find(StringRef Symbol) const {
     for (const Variable &V : Variables)
@@ -146,6 +150,8 @@ struct DevicePass {
     Field("members", Members);
     Field("signatures", Signatures);
     Field("toolkit", Toolkit);
+    Field("compilerBytes", CompilerBytes);
+    Field("remark", Remark);
   }
 };
 

@@ -38,6 +38,7 @@ struct Gap {
     Skipped,
     InString,
     Uninstantiated,
+    BuiltCode,
     HostFile,
 
     AssumedToolkit,
@@ -53,6 +54,10 @@ struct Gap {
     UndecidedFinding,
     /// A profile shows replays in a kernel that has no finding.
     UnexplainedReplays,
+
+    // What --verify finds.
+    Unverified,
+    SizeDiffers,
 
     // The rest are latent. Most projects have many, so one is reported only
     // when it stops a finding or a fix.
@@ -119,6 +124,7 @@ inline ArrayRef<StringRef> enumNames(Gap::Kind) {
                                         "skipped-code",
                                         "in-string",
                                         "uninstantiated-kernel",
+                                        "built-code",
                                         "host-file",
                                         "assumed-toolkit",
                                         "assumed-flags",
@@ -131,6 +137,8 @@ inline ArrayRef<StringRef> enumNames(Gap::Kind) {
                                         "undecided-size",
                                         "undecided-finding",
                                         "unexplained-replays",
+                                        "unverified",
+                                        "size-differs",
                                         "skipped-use",
                                         "external-use",
                                         "includer",

@@ -29,6 +29,8 @@ struct DeviceLink {
   std::optional<bool> TakesHostCode;
   /// The inputs that are no unit, and may have device code.
   std::vector<Gap> Gaps;
+  /// The file that it makes, if known. No summary holds it.
+  std::string Output;
 
   /// "link solver".
   std::string title() const {

@@ -31,7 +31,7 @@ struct Location {
   }
 };
 
-/// "file:line".
+/// "file:line", or just the file if there is no line.
 std::string displayLine(const Location &Where);
 
 /// A remark that explains a finding.

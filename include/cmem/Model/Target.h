@@ -20,6 +20,15 @@ inline ArrayRef<StringRef> enumNames(Compiler) {
   return Names;
 }
 
+/// What a unit was read from.
+enum class InputKind : uint8_t { Cuda, OpenCL, Ir, Numba, Built };
+
+inline ArrayRef<StringRef> enumNames(InputKind) {
+  static constexpr StringRef Names[] = {"cuda", "opencl", "ir", "numba",
+                                        "built"};
+  return Names;
+}
+
 struct Target {
   /// 90 for sm_90 and sm_90a.
   unsigned Arch = 0;
@@ -60,6 +69,7 @@ struct BuildMode {
   /// A C or C++ file, which is read only for its uses of other units'
   /// variables.
   bool HostOnly = false;
+  InputKind Input = InputKind::Cuda;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("compiler", Rules);
@@ -71,6 +81,7 @@ struct BuildMode {
     Field("standalone", Standalone);
     Field("fastCompile", Haste);
     Field("hostOnly", HostOnly);
+    Field("input", Input);
   }
 };
 

@@ -51,6 +51,10 @@ struct Compilation {
   std::vector<std::string> LibraryHeaders;
   /// Sorted: the functions and variables that it uses and may not define.
   std::vector<std::string> Imports;
+  /// In built code that holds several: "(a.o)" or "[2]", to follow the file.
+  std::string Part;
+
+  bool isBuilt() const { return Mode.Input == InputKind::Built; }
 
   bool includes(StringRef Path) const {
     return llvm::any_of(Sources,
@@ -65,6 +69,7 @@ struct Compilation {
     Field("sources", Sources);
     Field("libraryHeaders", LibraryHeaders);
     Field("imports", Imports);
+    Field("part", Part);
   }
 };
 

@@ -8,7 +8,7 @@
 #define CMEM_MODEL_VARIABLE_H
 
 #include "cmem/Model/Location.h"
-#include "cmem/Support/LLVM.h"
+#include "cmem/Model/Target.h"
 #include <vector>
 
 namespace cmem {
@@ -91,6 +91,8 @@ struct DeclaredForm {
 
   /// `__ldg` has an overload for its element.
   bool HasLdg = false;
+  /// The buffer behind an OpenCL kernel's `__constant` pointer.
+  bool IsArgument = false;
 
   /// The compiler knows its value, on both sides.
   bool hasFixedValue() const { return IsConst && IsInitialized; }
@@ -106,6 +108,7 @@ struct DeclaredForm {
     Field("isFunctionStatic", IsFunctionStatic);
     Field("holdsPointers", HoldsPointers);
     Field("hasLdg", HasLdg);
+    Field("isArgument", IsArgument);
   }
 };
 
@@ -168,6 +171,7 @@ struct Variable {
   DeclaredForm Form;
   DeviceUsage OnDevice;
   FixHazards Hazards;
+  InputKind Input = InputKind::Cuda;
 
   bool isUsers() const { return From == Origin::User; }
 
@@ -187,6 +191,7 @@ struct Variable {
     Form.fields(Field);
     OnDevice.fields(Field);
     Hazards.fields(Field);
+    Field("input", Input);
   }
 };
 

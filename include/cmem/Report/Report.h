@@ -41,6 +41,9 @@ struct ReportedGap : Gap {
   bool IsKnown = false;
   /// It makes the exit status 2.
   bool Fails = false;
+
+  /// It does so without --strict.
+  bool failsAlways() const { return Unit || What == SizeDiffers; }
 };
 
 struct Report {
@@ -63,6 +66,8 @@ struct Report {
   size_t Suppressed = 0;
   /// By kind. Those of one unit are together, a failing one first.
   std::vector<ReportedGap> Gaps;
+  /// The banks that agree with the build's objects.
+  unsigned Verified = 0;
   std::optional<Comparison> Baseline;
   /// For the user, but no part of any format.
   std::vector<std::string> Warnings;

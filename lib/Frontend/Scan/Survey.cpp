@@ -42,7 +42,8 @@ private:
     for (const UnitSummary &U : Code.Units)
       for (const DevicePass &Pass : U.Passes)
         for (const Variable &V : Pass.Variables)
-          if (V.From != Origin::Toolkit)
+          if (V.From != Origin::Toolkit &&
+              (V.Input == InputKind::Cuda || U.isBuilt()))
             Visit(U, V);
   }
   bool isShareable(const UnitSummary &U, const Variable &V) const {
@@ -89,6 +90,8 @@ Survey::Impl::Impl(Codebase &Code)
   const Surroundings &Around = Code.Build.Around;
   NameSet Others(Around.HostSources.begin(), Around.HostSources.end());
   for (const UnitSummary &U : Code.Units) {
+    if (U.isBuilt())
+      continue;
     InUnits.insert(U.File);
     std::vector<std::string> Read = U.LibraryHeaders;
     for (const SourceFile &Source : U.Sources)
@@ -96,7 +99,7 @@ Survey::Impl::Impl(Codebase &Code)
     InUnits.insert_range(Read);
     if (!U.fault())
       InSoundUnits.insert_range(Read);
-    else
+    else if (U.Mode.Input == InputKind::Cuda)
       Others.insert(U.File);
   }
   for (StringRef Path : InUnits.keys())
@@ -297,13 +300,18 @@ void Survey::Impl::addLaunches() {
           Kernels[Entry.Identifier].insert(Entry.Symbol);
     for (const auto &[Name, Symbols] : Kernels) {
       const File *F = findImporter(Name, Near, Parsed);
-      if (!F)
+      auto Built =
+          find_if(Code.Units, [&, &Name = Name](const UnitSummary &Other) {
+            return Other.isBuilt() && binary_search(Other.Imports, Name);
+          });
+      if (!F && Built == Code.Units.end())
         continue;
+      const std::string &Path = F ? F->Path : Built->File;
       for (const std::string &Symbol : Symbols)
         U.Host.Launches.push_back({Symbol, {}, /*IsSupposed=*/true});
       U.Gaps.push_back({Gap::AssumedLaunch,
-                        {F->Path},
-                        displayPath(F->Path) + " launches " + quote(Name) +
+                        {Path},
+                        displayPath(Path) + " launches " + quote(Name) +
                             " with any block shape, since it was not analysed",
                         Name});
     }
@@ -366,7 +374,9 @@ void Survey::Impl::addSurroundings(ArrayRef<HostFileSummary> Hosts,
   for (UnitSummary &U : Code.Units) {
     Gap Found{Gap::ExternalUse,
               {U.File},
-              displayPath(U.File) + " declares it without __constant__"};
+              displayPath(U.File) +
+                  (U.isBuilt() ? " uses it, and is built code"
+                               : " declares it without __constant__")};
     for (const std::string &Name : U.Imports)
       if (SharedNames.count(Name) &&
           none_of(U.Passes, [&](const DevicePass &Pass) {

@@ -1,0 +1,50 @@
+//===- Describe.h - From a module to a device pass --------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_LIB_MODULES_DESCRIBE_H
+#define CMEM_LIB_MODULES_DESCRIBE_H
+
+#include "cmem/Model/Unit.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/IR/Module.h"
+
+namespace llvm {
+class DIFile;
+} // namespace llvm
+
+namespace cmem::modules {
+
+inline constexpr unsigned ConstantSpace = 4;
+
+bool isKernel(const llvm::Function &F);
+
+/// A program, with what its front end knows beyond the IR.
+struct Program {
+  llvm::Module &M;
+  InputKind Input;
+  /// Stands for a place where there is no debug information.
+  std::string File;
+  /// Empty unless the file is the user's.
+  std::function<std::string(const llvm::DIFile &)> PathOf;
+  /// In the order of the bank.
+  llvm::MapVector<llvm::GlobalVariable *, Variable> Variables;
+
+  std::optional<Location> locate(const llvm::DIFile *In, unsigned Line,
+                                 unsigned Column = 1) const;
+  Location placeOf(const llvm::Function &F) const;
+
+  /// Lists \p Global. One that other modules cannot name takes room only if it
+  /// is read at a run-time address. The result is valid until the next call.
+  Variable &add(llvm::GlobalVariable &Global);
+
+  /// Gives \p Into a pass for \p Targets, and the launches that kernels
+  /// require. This leaves only the slice in the module.
+  void describe(std::vector<Target> Targets, UnitContents &Into);
+};
+
+} // namespace cmem::modules
+
+#endif // CMEM_LIB_MODULES_DESCRIBE_H
