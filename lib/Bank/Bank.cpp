@@ -171,6 +171,21 @@ static Outcome outcomeOf(const Layout &L, Outcome IfFits) {
   return L.Most > BankBytes ? Outcome::Unsettled : IfFits;
 }
 
+/// Nothing says what else a link that the user names takes. One C++ object
+/// keeps nvlink from the step in which it crashes.
+static bool fitsBesideHostCode(Bank &B, const Codebase &Code,
+                               ArrayRef<PassRef> Passes) {
+  DeviceLink Link = *B.Link;
+  Link.TakesHostCode = true;
+  Bank Other{&Link, B.Units, B.For, B.First};
+  layOutAgain(Other, Code, Passes);
+  if (!Other.Second || Other.Second->Least > BankBytes)
+    return false;
+  B.Second = std::move(Other.Second);
+  B.Result = Outcome::Unsettled;
+  return true;
+}
+
 Bank BankBuilder::layOut(ArrayRef<unsigned> Members, const DeviceLink *Link,
                          const Target &For) const {
   Bank B{Link, Members, For};
@@ -201,6 +216,9 @@ Bank BankBuilder::layOut(ArrayRef<unsigned> Members, const DeviceLink *Link,
   } else if (Link && !IsFinal && Merged <= BankBytes &&
              B.First.Bytes > BankBytes) {
     layOutAgain(B, Code, Passes);
+    if (B.Fatal && !Link->TakesHostCode && Link->Name != UnnamedLink &&
+        fitsBesideHostCode(B, Code, Passes))
+      return B;
     // If the first layout may fit, the second may never be made.
     B.Result = std::min(
         B.Result == Outcome::Refused ? Outcome::Crashes : Outcome::Unsettled,
@@ -317,7 +335,13 @@ std::vector<Gap> findBankGaps(const Bank &B, const Codebase &Code) {
                                : "may remove " + listed(Doubtful)),
          Subject + llvm::join(Doubtful, " ") +
              (B.Result == Outcome::Unsettled ? " at the limit" : "")});
-  if (B.Result == Outcome::Unsettled && L.Least == L.Most)
+  if (B.Fatal && B.Second)
+    Gaps.push_back(
+        {Gap::UndecidedSize, Where,
+         Name + " fits only if it also takes a C++ object or -lcudart_static; "
+                "otherwise nvlink crashes",
+         Subject + " beside host code"});
+  else if (B.Result == Outcome::Unsettled && L.Least == L.Most)
     Gaps.push_back({Gap::UndecidedSize, Where,
                     "whether " + Name + " fits depends on the optimiser",
                     Subject});

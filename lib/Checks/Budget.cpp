@@ -44,7 +44,7 @@ static void explainContents(Finding &F, const Layout &L, uint64_t Limit) {
 }
 
 static void explainOutcome(Finding &F, const Bank &B, const Codebase &Code) {
-  if (B.Fatal)
+  if (B.Fatal && !B.Second)
     F.Notes.push_back(
         {B.Fatal->Where,
          (B.IsFatalLive

@@ -281,25 +281,37 @@ Analyzer::readHostFiles(const Project &P, ArrayRef<std::string> Files) {
 
 Evaluation::Results Analyzer::analyzeReads(Evaluation::Programs All) {
   Stage S{"analysing reads"};
-  for (const std::vector<ProgramPart> &Parts : All)
-    S.Keys.push_back("reads " + digest(pack(Parts)));
-  // The reads go in by job, not as the workers finish.
-  std::vector<std::optional<Expected<std::vector<KernelReads>>>> Done(
-      All.size());
+  std::vector<std::pair<size_t, unsigned>> Shares;
+  for (auto [Job, Parts] : enumerate(All)) {
+    std::string Key = "reads " + digest(pack(Parts));
+    for (unsigned Share = 0; Share < countShares(Parts); ++Share) {
+      S.Keys.push_back(Key + utostr(Share));
+      Shares.emplace_back(Job, Share);
+    }
+  }
+  // The reads go in by task, not as the workers finish.
+  std::vector<std::string> Done(Shares.size());
   S.Work = [&](size_t Task, Session &) {
-    Expected<std::vector<KernelReads>> Reads = cmem::analyzeReads(All[Task]);
+    auto Reads = analyzeShare(All[Shares[Task].first], Shares[Task].second);
     return Reads ? "=" + pack(*Reads) : "!" + toString(Reads.takeError());
   };
   S.Done = [&](size_t Task, Expected<Answer> Result) {
-    if (Result && !Result->Value.consume_front("="))
-      Done[Task].emplace(makeError(Result->Value.substr(1)));
-    else
-      Done[Task].emplace(valueOf<std::vector<KernelReads>>(Result));
+    Done[Task] =
+        Result ? Result->Value.str() : "!" + toString(Result.takeError());
   };
   run(S);
   Evaluation::Results Results;
-  for (auto &Each : Done)
-    Results.push_back(std::move(*Each));
+  for (auto [Task, Value] : zip_equal(Shares, Done)) {
+    if (!Task.second)
+      Results.emplace_back(std::vector<KernelReads>());
+    StringRef Text = Value;
+    if (!Results.back())
+      continue;
+    if (Text.consume_front("="))
+      append_range(*Results.back(), unpack<std::vector<KernelReads>>(Text));
+    else
+      Results.back() = makeError(Text.substr(1));
+  }
   return Results;
 }
 

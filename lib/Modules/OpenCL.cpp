@@ -11,6 +11,7 @@
 #include "cmem/Modules/Modules.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
@@ -51,6 +52,7 @@ static std::vector<std::string> compilerArguments(const Unit &U) {
                                    "-dwarf-version=4",
                                    "-fdebug-compilation-dir=" +
                                        workingDirectory(),
+                                   "-O0",
                                    "-cl-kernel-arg-info",
                                    "-disable-O0-optnone",
                                    "-fgnu89-inline",
@@ -81,6 +83,8 @@ public:
 
   std::unique_ptr<llvm::Module> Result;
   std::vector<SkippedLines> Skipped;
+  /// See listOpenCLVariables.
+  std::vector<std::string> Defined;
 
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
@@ -118,6 +122,17 @@ void ProgramAction::EndSourceFileAction() {
   Skipped = Watcher.finish(OfCuda);
   if (!Messages.getNumErrors()) {
     Result = Generator->ReleaseModule();
+    for (const Decl *D : getCompilerInstance()
+                             .getASTContext()
+                             .getTranslationUnitDecl()
+                             ->decls()) {
+      const auto *F = dyn_cast<FunctionDecl>(D);
+      const auto *V = dyn_cast<VarDecl>(D);
+      if ((F ? F->doesThisDeclarationHaveABody() && !F->isInlined()
+             : V && V->hasInit()) &&
+          cast<NamedDecl>(D)->isExternallyVisible())
+        Defined.push_back(cast<NamedDecl>(D)->getNameAsString());
+    }
     return;
   }
   auto [Loc, Message] = *Messages.err_begin();
@@ -219,7 +234,7 @@ UnitSummary readOpenCL(const Unit &U) {
                                  quote(F.getName()) +
                                  ", which no named file defines",
                              F.getName().str()});
-  listOpenCLVariables(P);
+  listOpenCLVariables(P, Action.Defined);
   translateOpenCLBuiltins(P.M);
   describeTargets(P, U, Result);
   addSkipped(Action.Skipped, Result);

@@ -32,6 +32,9 @@ static void replaceStubs(Module &M) {
     Kernel->takeName(Stub);
     Stub->eraseFromParent();
   }
+  for (Function &F : make_early_inc_range(M))
+    if (F.use_empty() && F.getName().starts_with("__clang_ocl_kern_imp_"))
+      F.eraseFromParent();
 }
 
 /// The copy of \p Global into the private array that it initialises, if any.
@@ -122,30 +125,61 @@ static void addArgument(Program &P, Argument &Arg) {
   V.Form.IsArgument = V.OnDevice.IsNamed = true;
 }
 
-void listOpenCLVariables(Program &P) {
+/// The driver emits each external definition in turn, with what it names, and
+/// then the rest. Clang puts the bodies of kernels off.
+static SmallVector<GlobalVariable *>
+inDriversOrder(Module &M, ArrayRef<std::string> Defined) {
+  StringMap<size_t> Positions;
+  for (const std::string &Name : Defined)
+    Positions.try_emplace(Name, Positions.size());
+  auto Earliest = [&](const Value *V) {
+    if (const auto *I = dyn_cast<Instruction>(V))
+      V = I->getFunction();
+    auto Own = Positions.find(V->getName());
+    return Own == Positions.end() ? SIZE_MAX : Own->second;
+  };
+  std::function<size_t(const Value *)> FirstMention = [&](const Value *V) {
+    size_t First = Earliest(V);
+    for (const User *U : V->users())
+      First =
+          std::min(First, isa<Instruction, GlobalValue>(U) ? Earliest(U)
+                                                           : FirstMention(U));
+    return First;
+  };
+  SmallVector<std::pair<size_t, GlobalVariable *>> Ranked;
+  for (GlobalVariable &Global : M.globals())
+    if (Global.getAddressSpace() == ConstantSpace)
+      Ranked.emplace_back(FirstMention(&Global), &Global);
+  stable_sort(Ranked, less_first());
+  return to_vector(make_second_range(Ranked));
+}
+
+void listOpenCLVariables(Program &P, ArrayRef<std::string> Defined) {
   replaceStubs(P.M);
-  for (Function &F : make_early_inc_range(P.M)) {
-    if (F.use_empty() && F.getName().starts_with("__clang_ocl_kern_imp_"))
-      F.eraseFromParent();
-    else if (!F.isDeclaration())
-      lanes::tidy(F);
-  }
-  for (GlobalVariable &Global : P.M.globals()) {
-    bool IsString = Global.getName().starts_with(".str");
-    if (Global.getAddressSpace() != ConstantSpace ||
-        (IsString && isOnlyPrinted(Global)))
+  for (GlobalVariable *Global : inDriversOrder(P.M, Defined)) {
+    bool IsString = Global->getName().starts_with(".str");
+    if (IsString && isOnlyPrinted(*Global))
       continue;
-    Variable &V = P.add(Global);
-    V.Form.Dimensions |= Global.getValueType()->isStructTy() &&
-                         cast<StructType>(Global.getValueType())->isLiteral();
+    Variable &V = P.add(*Global);
+    // An array that ends in zeros has such a type.
+    const auto *Parts = dyn_cast<StructType>(Global->getValueType());
+    V.Form.Dimensions |= Parts && Parts->isLiteral();
     if (IsString)
       std::tie(V.Name, V.Form.ElementType) = std::pair("(string)", "char");
-    else if (Global.getName().starts_with("__const."))
-      V.Name =
-          Global.getName().split('.').second.split('.').second.split('.').first;
-    if (MemTransferInst *Copy = initialCopyOf(Global))
-      forwardToBank(*Copy, V);
+    else if (Global->getName().starts_with("__const."))
+      V.Name = Global->getName()
+                   .split('.')
+                   .second.split('.')
+                   .second.split('.')
+                   .first;
   }
+  for (Function &F : P.M)
+    if (!F.isDeclaration())
+      lanes::tidy(F);
+  for (auto &[Global, V] : P.Variables)
+    if (MemTransferInst *Copy = initialCopyOf(*Global))
+      forwardToBank(*Copy, V);
+  P.M.print(errs(), nullptr);
   if (const CallBase *Call = findDoubleTrigonometry(P.M)) {
     constexpr unsigned Words = 18;
     Variable &V = P.add(addGlobal(

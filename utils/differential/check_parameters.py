@@ -6,7 +6,7 @@
 
 The target is sm_80, for which ptxas prints the size of the parameters. Files that nvcc refuses are
 left out. `compare` fails on a wrong size, and on a reported copy that has no stack frame. It lists
-each other frame that could hold a parameter.
+each kernel with a frame whose PTX stores half of a parameter there, and that is not reported.
 """
 
 import argparse
@@ -29,7 +29,9 @@ MIN_BYTES = 64
 USAGE = re.compile(
     r"Function properties for (\S+)\n\s*(\d+) bytes stack frame.*\n.*Used.* (\d+) bytes cmem\[0\]"
 )
-ENTRY = re.compile(r"\.entry (\S+?)\(([^)]*)\)")
+ENTRY = re.compile(r"\.entry (\S+?)\(([^)]*)\)(.*?)\n}\n", re.DOTALL)
+LOAD = re.compile(r"ld\.param\S*\s+([^\[]*)\[(%?\w+)")
+STORE = re.compile(r"st(?:\.local\S*|\.(?:v\d\.)?\w+(?=\s+\[%SP))\s+\[[^]]*]([^;]*)")
 COPY = re.compile(r"every thread of '(.*)' copies the ([\d,]+) bytes")
 LIBRARIES = ("cub::", "thrust::", "cuda::")
 
@@ -38,8 +40,8 @@ class Kernel(TypedDict):
     name: str
     bytes: int
     frame: int
-    largest: int
-    """The bytes of its largest parameter of class type."""
+    stored: int
+    """The bytes of its largest parameter that the PTX stores to the stack."""
 
 
 def identifier(name: str) -> str:
@@ -56,6 +58,23 @@ def parameter_bytes(bank: int) -> int:
     return bank - (large if bank > large else small)
 
 
+def stored_bytes(parameters: str, body: str) -> int:
+    stored = {register for line in STORE.findall(body) for register in re.findall(r"%\w+", line)}
+    moved: Counter[str] = Counter()
+    for registers, name in LOAD.findall(body):
+        for register in stored.intersection(re.findall(r"%\w+", registers)):
+            moved[name] += {"%rd": 8, "%fd": 8, "%rs": 1}.get(register[:3], 4)
+    sizes = {name: int(size) for name, size in re.findall(r"(\w+)\[(\d+)]", parameters)}
+    # A large parameter is copied in a loop, through its address.
+    has_loop = any(name.startswith("%") for name in moved)
+    copied = [
+        size
+        for name, size in sizes.items()
+        if 2 * moved[name] >= size or (has_loop and f", {name};" in body)
+    ]
+    return max(copied, default=0)
+
+
 def measure(flags: list[str], file: Path) -> list[Kernel] | None:
     with tempfile.TemporaryDirectory() as scratch:
         command = [NVCC, *flags, "-w", "-cubin", "-Xptxas=-v", "--keep", f"--keep-dir={scratch}"]
@@ -64,16 +83,13 @@ def measure(flags: list[str], file: Path) -> list[Kernel] | None:
         if done.returncode:
             return None
         ptx = next(Path(scratch).glob("*.ptx")).read_text(errors="replace")
-    largest = {
-        symbol: max(map(int, re.findall(r"\[(\d+)\]", parameters)), default=0)
-        for symbol, parameters in ENTRY.findall(ptx)
-    }
+    stored = {symbol: stored_bytes(*rest) for symbol, *rest in ENTRY.findall(ptx)}
     rows = USAGE.findall(done.stderr)
-    assert len(rows) == len(largest), f"{file}: a kernel's report was not understood"
+    assert len(rows) == len(stored), f"{file}: a kernel's report was not understood"
     symbols = "\n".join(row[0] for row in rows)
     names = subprocess.check_output("c++filt", input=symbols, text=True).splitlines()
     return [
-        Kernel(name=name, bytes=parameter_bytes(int(bank)), frame=int(frame), largest=largest[own])
+        Kernel(name=name, bytes=parameter_bytes(int(bank)), frame=int(frame), stored=stored[own])
         for name, (own, frame, bank) in zip(names, rows, strict=True)
     ]
 
@@ -113,9 +129,9 @@ def compare_copies(kernels: list[Kernel], report: Any, counts: Counter[str]) -> 
                 counts["wrong copies"] += 1
                 print(f"{finding['file']}:{finding['line']}: no frame, but {finding['message']}")
     for kernel in kernels:
-        could_hold = kernel["frame"] >= kernel["largest"] >= MIN_BYTES
-        if could_hold and identifier(kernel["name"]) not in reported:
-            counts["other frames that could hold a parameter"] += 1
+        is_copied = kernel["frame"] >= kernel["stored"] >= MIN_BYTES
+        if is_copied and identifier(kernel["name"]) not in reported:
+            counts["copies missed"] += 1
             print(f"not reported: {kernel}")
 
 

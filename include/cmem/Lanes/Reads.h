@@ -51,6 +51,12 @@ struct KernelReads {
 /// \p Parts are one unit, or the units of one device link.
 Expected<std::vector<KernelReads>> analyzeReads(ArrayRef<ProgramPart> Parts);
 
+/// How many shares a program is worth, for workers to take side by side.
+unsigned countShares(ArrayRef<ProgramPart> Parts);
+/// analyzeReads gives the results of all shares, in their order.
+Expected<std::vector<KernelReads>> analyzeShare(ArrayRef<ProgramPart> Parts,
+                                                unsigned Share);
+
 } // namespace cmem
 
 #endif // CMEM_LANES_READS_H

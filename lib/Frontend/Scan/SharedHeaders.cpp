@@ -58,8 +58,12 @@ void SharedHeaders::LexedFileChanged(FileID File, LexedFileChangeReason Reason,
   if (Reason == LexedFileChangeReason::ExitFile)
     return Open.pop_back();
   OptionalFileEntryRef Ref = Sources.getFileEntryRefForID(File);
-  Open.push_back(!Ref                      ? Predefined
-                 : !SrcMgr::isSystem(Kind) ? Users
+  // The prelude is included by its path, so it starts as no system header.
+  bool IsSystem = SrcMgr::isSystem(Kind) ||
+                  (Ref && llvm::is_contained(Open, Predefined) &&
+                   Whose.of(Ref->getName(), true) == Origin::Toolkit);
+  Open.push_back(!Ref        ? Predefined
+                 : !IsSystem ? Users
                  : Whose.isPlatform(Ref->getName()) ||
                          Whose.of(Ref->getName(), true) == Origin::Toolkit
                      ? Stock

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "LaneValue.h"
+#include <bitset>
 
 using namespace llvm;
 
@@ -158,6 +159,16 @@ static void normalizeGroups(LaneValue &V) {
   }
 }
 
+/// The lanes of most values share one offset, and then no search is needed.
+static unsigned countDistinctLanes(const LaneValue &V) {
+  if (!all_equal(V.Offset))
+    return countGroups(V.equalLanes(AllLanes));
+  std::bitset<256> Groups;
+  for (uint8_t Group : V.Group)
+    Groups[Group] = true;
+  return Groups.count();
+}
+
 ValueRef finish(LaneValue V, Active Lanes) {
   assert(Lanes.Mask && Lanes.Limit && "a value needs a lane that holds it");
   coverIdleLanes(V, Lanes.Mask);
@@ -173,7 +184,7 @@ ValueRef finish(LaneValue V, Active Lanes) {
   bool Known = V.isKnownIn(AllLanes);
   if (Known)
     describeKnownLanes(V);
-  unsigned Classes = countGroups(V.equalLanes(AllLanes));
+  unsigned Classes = countDistinctLanes(V);
   V.Count = std::min(V.Count, Classes);
   if (V.Count == 1 && Classes > 1) {
     V.Group.fill(1);
@@ -213,7 +224,17 @@ ValueRef knownValue(unsigned Width, function_ref<uint64_t(unsigned)> OfLane) {
 }
 
 ValueRef constantValue(unsigned Width, uint64_t Number) {
-  return knownValue(Width, [&](unsigned) { return Number; });
+  // Most values are these, and finish would have nothing to do.
+  auto V = std::make_shared<LaneValue>(Width);
+  APInt Own(Width, Number & V->widthMask());
+  V->Group.fill(0);
+  V->Offset.fill(Own.getZExtValue());
+  V->Align = Width;
+  V->Range = Own;
+  V->Bits = KnownBits::makeConstant(Own);
+  V->Count = 1;
+  assert(V->brokenInvariant().empty());
+  return V;
 }
 
 ValueRef uniformValue(unsigned Width) {

@@ -217,7 +217,15 @@ RootAnalysis::run(ArrayRef<const LaunchShape *> Launches) {
   return Reads;
 }
 
-Expected<std::vector<KernelReads>> analyzeReads(ArrayRef<ProgramPart> Parts) {
+unsigned countShares(ArrayRef<ProgramPart> Parts) {
+  // Each share loads all the bitcode.
+  constexpr size_t LargeBytes = 2 << 20, Shares = 4;
+  return Parts.size() == 1 && Parts[0].Code.Bitcode.size() > LargeBytes ? Shares
+                                                                        : 1;
+}
+
+Expected<std::vector<KernelReads>> analyzeShare(ArrayRef<ProgramPart> Parts,
+                                                unsigned Share) {
   LLVMContext Context;
   Expected<std::unique_ptr<Program>> Linked = Program::link(Parts, Context);
   if (!Linked)
@@ -232,6 +240,17 @@ Expected<std::vector<KernelReads>> analyzeReads(ArrayRef<ProgramPart> Parts) {
             return S->key() == Each.Shape.key();
           }))
         Known.push_back(&Each.Shape);
+
+  // Whether another root counts depends on all the kernels.
+  unsigned Shares =
+      all_of(P.module(),
+             [](const Function &F) {
+               return !F.hasFnAttribute(marks::Root) ||
+                      F.getCallingConv() == CallingConv::PTX_Kernel;
+             })
+          ? countShares(Parts)
+          : 1;
+  constexpr size_t OtherShare = SIZE_MAX;
 
   std::vector<KernelReads> Groups;
   DenseSet<const Function *> Invoked;
@@ -258,9 +277,9 @@ Expected<std::vector<KernelReads>> analyzeReads(ArrayRef<ProgramPart> Parts) {
       std::string AllLaunches;
       for (const LaunchShape *Shape : Launches)
         AllLaunches += serialize(*Shape);
-      auto [Group, IsNew] =
-          GroupOfCode.try_emplace({Part, Classes.of(F), AllLaunches});
-      if (IsNew) {
+      auto [Group, IsNew] = GroupOfCode.try_emplace(
+          {Part, Classes.of(F), AllLaunches}, OtherShare);
+      if (IsNew && GroupOfCode.size() % Shares == Share) {
         KernelReads Found{{}, Part, RootAnalysis(P, F, Invoked).run(Launches)};
         Group->second =
             GroupOfResult.try_emplace(serialize(Found), Groups.size())
@@ -268,10 +287,22 @@ Expected<std::vector<KernelReads>> analyzeReads(ArrayRef<ProgramPart> Parts) {
         if (Group->second == Groups.size())
           Groups.push_back(std::move(Found));
       }
-      Groups[Group->second].Kernels.push_back(Symbol.str());
+      if (Group->second != OtherShare)
+        Groups[Group->second].Kernels.push_back(Symbol.str());
     }
   }
   return Groups;
+}
+
+Expected<std::vector<KernelReads>> analyzeReads(ArrayRef<ProgramPart> Parts) {
+  std::vector<KernelReads> All;
+  for (unsigned Share = 0; Share < countShares(Parts); ++Share) {
+    Expected<std::vector<KernelReads>> Own = analyzeShare(Parts, Share);
+    if (!Own)
+      return Own;
+    append_range(All, *Own);
+  }
+  return All;
 }
 
 } // namespace cmem
