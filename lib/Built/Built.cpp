@@ -194,6 +194,25 @@ Error FileReader::readArchive(MemoryBufferRef Contents) {
   return Damage;
 }
 
+/// A library can hold thousands of parts that are unread for one reason.
+static void foldUnread(std::vector<UnitSummary> &Units) {
+  StringMap<std::pair<size_t, size_t>> FirstAndMore;
+  for (UnitSummary &U : std::exchange(Units, {})) {
+    if (U.Passes.empty() && U.fault()) {
+      auto [Known, IsNew] =
+          FirstAndMore.try_emplace(U.fault()->Message, Units.size(), 0);
+      Known->second.second += !IsNew;
+      if (!IsNew)
+        continue;
+    }
+    Units.push_back(std::move(U));
+  }
+  for (const auto &Entry : FirstAndMore)
+    if (auto [First, More] = Entry.second; More)
+      Units[First].Gaps.front().Message +=
+          "; so it is with " + counted(More, "more part");
+}
+
 Expected<BuiltFile> FileReader::read(MemoryBufferRef Contents) {
   StringRef Path = Contents.getBufferIdentifier(), Bytes = Contents.getBuffer();
   if (Error Failure =
@@ -220,6 +239,7 @@ Expected<BuiltFile> FileReader::read(MemoryBufferRef Contents) {
         Kernel.Where.File = Path;
     }
   }
+  foldUnread(Result.Units);
   return std::move(Result);
 }
 

@@ -179,7 +179,6 @@ void listOpenCLVariables(Program &P, ArrayRef<std::string> Defined) {
   for (auto &[Global, V] : P.Variables)
     if (MemTransferInst *Copy = initialCopyOf(*Global))
       forwardToBank(*Copy, V);
-  P.M.print(errs(), nullptr);
   if (const CallBase *Call = findDoubleTrigonometry(P.M)) {
     constexpr unsigned Words = 18;
     Variable &V = P.add(addGlobal(

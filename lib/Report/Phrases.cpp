@@ -18,6 +18,9 @@ std::string bankTitle(const Bank &B, const Codebase &Code) {
 }
 
 std::string namesOf(ArrayRef<Target> Targets) {
+  if (Targets.size() > 3)
+    return counted(Targets.size(), "target") + " from " +
+           Targets.front().name() + " to " + Targets.back().name();
   return llvm::join(llvm::map_range(Targets, std::mem_fn(&Target::name)), ", ");
 }
 
