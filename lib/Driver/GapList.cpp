@@ -12,7 +12,18 @@ using namespace llvm;
 
 namespace cmem {
 
-/// Units whose links are not known matter only if they could overflow one.
+/// A database lists no link commands, which may take any prebuilt input. CMake
+/// does list them, so a unit of its tree that is in none is a library's.
+static bool hasUnlistedLink(const Report &R) {
+  return R.Code.Build.KnowsRdc &&
+         !findGap(R.Code.Build.Gaps, Gap::OtherUnits) &&
+         any_of(R.Laid.MayShare, [&](unsigned Unit) {
+           const UnitSummary &U = R.Code.Units[Unit];
+           return U.Library.empty() && !U.isBuilt() &&
+                  R.Laid.OfUnits[Unit].First.Most;
+         });
+}
+
 static std::optional<Gap> findUnknownLinks(const Report &R) {
   uint64_t Most = 0;
   unsigned Holders = 0;
@@ -26,8 +37,15 @@ static std::optional<Gap> findUnknownLinks(const Report &R) {
     Holders += R.Laid.OfUnits[Unit].Result == Outcome::Unchecked &&
                R.Laid.OfUnits[Unit].For.IsAssembled;
   }
-  if (Most <= BankBytes || Holders < 2)
-    return std::nullopt;
+  if (Most <= BankBytes || Holders < 2) {
+    if (!hasUnlistedLink(R))
+      return std::nullopt;
+    return Gap{Gap::UnknownLinks,
+               {},
+               "what else the -rdc units are linked with; name their links "
+               "with --link",
+               "unlisted"};
+  }
   return Gap{
       Gap::UnknownLinks,
       {},

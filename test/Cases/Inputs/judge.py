@@ -36,6 +36,17 @@ def reads():
         yield file, (expected, measured > 1), (max(ways, default=None), is_flagged)
 
 
+def modules():
+    for row in csv.DictReader((root / "ways.tsv").read_text().splitlines(), delimiter="\t"):
+        source, line, measured = Path(row["file"]), int(row["line"]), int(row["ways"])
+        files = [source, *sorted(path.name for path in root.glob(f"{source.stem}.*.ll"))]
+        command = [tool, "--strict", "--format=json", *files, "--", "-arch=sm_80"]
+        report = json.loads(subprocess.check_output(command, cwd=root))
+        ways = [read["ways"] for read in report["reads"] if read["line"] == line]
+        found = [finding["line"] for finding in report["findings"]]
+        yield source, ([measured], [line] * (measured > 1)), (ways, found)
+
+
 def cases():
     for description in sorted(root.glob("*/case.json")):
         yield description.parent, json.loads(description.read_text())
@@ -65,7 +76,8 @@ def findings():
 
 
 right = 0
-for name, expected, actual in {"reads": reads, "bank": bank}.get(kind, findings)():
+judges = {"reads": reads, "bank": bank, "opencl": modules, "ir": modules}
+for name, expected, actual in judges.get(kind, findings)():
     if expected == actual:
         right += 1
     else:
