@@ -184,6 +184,9 @@ Expected<Image> PtxReader::read(bool IsRelocatable) {
   }
   if (Depth || Result.Pass.Targets.empty())
     return makeError("its PTX is cut short");
+  llvm::stable_sort(Result.Pass.Variables, [](auto &L, auto &R) {
+    return L.Link != Linkage::Local && R.Link == Linkage::Local;
+  });
   if (Result.IsRelocatable || IsDebug)
     stable_sort(Result.Pass.Variables, [](auto &L, auto &R) {
       return std::pair(R.Alignment, L.Bytes) < std::pair(L.Alignment, R.Bytes);

@@ -216,9 +216,12 @@ static Error read(const Unit &U, UnitSummary &Result) {
                   Known->second = Path;
               return Known->second;
             }};
-  for (GlobalVariable &Global : M.globals())
-    if (Global.getAddressSpace() == ConstantSpace)
-      P.add(Global);
+  // ptxas places the visible ones first.
+  for (bool IsLocal : {false, true})
+    for (GlobalVariable &Global : M.globals())
+      if (Global.getAddressSpace() == ConstantSpace &&
+          Global.hasLocalLinkage() == IsLocal)
+        P.add(Global);
   bool LacksLines =
       OfKernels.empty() && any_of(M, isKernel) && !P.Variables.empty();
   P.describe(U.Command.Targets, Result);
