@@ -113,10 +113,9 @@ static void addArgument(Program &P, Argument &Arg) {
                 Kernel.getName() + ".argument." + Name);
   Location Where = P.placeOf(Kernel);
   for (const DbgVariableRecord *Each : findDVRValues(&Arg))
-    if (const DILocation *At = Each->getDebugLoc();
-        Each->getVariable()->isParameter())
-      Where = P.locate(At->getFile(), At->getLine(), At->getColumn())
-                  .value_or(Where);
+    if (const DILocalVariable *Own = Each->getVariable();
+        Own->getName() == Name)
+      Where = P.locate(Own->getFile(), Own->getLine()).value_or(Where);
   Arg.replaceAllUsesWith(&Buffer);
   Variable &V = P.add(Buffer);
   V.Name = V.Identifier = Name;
