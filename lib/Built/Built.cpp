@@ -32,6 +32,7 @@ private:
   Error readMember(const object::Archive::Child &Member);
   Error readPart(MemoryBufferRef Contents);
   Error readObject(const object::ELFObjectFileBase &Object);
+  Error readImports(const object::ELFObjectFileBase &Object);
   Error readFatbins(StringRef Bytes, bool IsRelocatable);
   Error searchFatbins(StringRef Bytes);
   Error addUnit(Expected<UnitSummary> U);
@@ -90,22 +91,42 @@ Error FileReader::searchFatbins(StringRef Bytes) {
   return Error::success();
 }
 
-Error FileReader::readObject(const object::ELFObjectFileBase &Object) {
-  auto Has = [&](StringRef Name) {
-    return any_of(Object.sections(), [&](const object::SectionRef &Section) {
-      return expectedToOptional(Section.getName()) == Name;
-    });
-  };
-  // A linked file keeps the inputs of its device link beside the result.
-  bool IsLinked = !Object.isRelocatableObject() && Has(FatbinSection);
-  bool IsRelocatable = Has(RelocatableSection) && !IsLinked;
-  Result.HasHostObject |= !IsRelocatable;
-  for (const object::SectionRef &Section : Object.sections()) {
-    Expected<StringRef> Name = Section.getName();
+/// Host code may fill another unit's variable, or launch its kernel.
+Error FileReader::readImports(const object::ELFObjectFileBase &Object) {
+  for (const object::ELFSymbolRef &Symbol : Object.symbols()) {
+    Expected<uint32_t> Flags = Symbol.getFlags();
+    if (!Flags)
+      return Flags.takeError();
+    if (!(*Flags & object::SymbolRef::SF_Undefined))
+      continue;
+    Expected<StringRef> Name = Symbol.getName();
     if (!Name)
       return Name.takeError();
-    bool IsNamed = *Name == FatbinSection || *Name == RelocatableSection;
-    if (*Name == RelocatableSection
+    if (Error Failure = Left.spendBytes(Name->size()))
+      return Failure;
+    if (Error Failure = Left.spendRecords(1))
+      return Failure;
+    Result.Units.back().Imports.push_back(identifierOf(*Name));
+  }
+  return Error::success();
+}
+
+Error FileReader::readObject(const object::ELFObjectFileBase &Object) {
+  SmallVector<StringRef> Names;
+  for (const object::SectionRef &Section : Object.sections()) {
+    if (Error Failure = Section.getName().moveInto(Names.emplace_back()))
+      return Failure;
+    if (Error Failure = Left.spendBytes(Names.back().size()))
+      return Failure;
+  }
+  // A linked file keeps the inputs of its device link beside the result.
+  bool IsLinked =
+      !Object.isRelocatableObject() && is_contained(Names, FatbinSection);
+  bool IsRelocatable = is_contained(Names, RelocatableSection) && !IsLinked;
+  Result.HasHostObject |= !IsRelocatable;
+  for (auto [Section, Name] : zip(Object.sections(), Names)) {
+    bool IsNamed = Name == FatbinSection || Name == RelocatableSection;
+    if (Name == RelocatableSection
             ? IsLinked
             : OnlyRelocatable || !(IsNamed || Section.isData()))
       continue;
@@ -114,25 +135,12 @@ Error FileReader::readObject(const object::ELFObjectFileBase &Object) {
       return Bytes.takeError();
     if (Error Failure = Left.spendBytes(Bytes->size()))
       return Failure;
-    if (Error Failure = IsNamed ? readFatbins(*Bytes, *Name != FatbinSection)
+    if (Error Failure = IsNamed ? readFatbins(*Bytes, Name != FatbinSection)
                                 : searchFatbins(*Bytes))
       return Failure;
   }
-  if (!IsRelocatable || Result.Units.empty())
-    return Error::success();
-  // Its host code may fill another unit's variable, or launch a kernel.
-  for (const object::ELFSymbolRef &Symbol : Object.symbols()) {
-    if (!(expectedToOptional(Symbol.getFlags()).value_or(0) &
-          object::SymbolRef::SF_Undefined))
-      continue;
-    StringRef Name = expectedToOptional(Symbol.getName()).value_or("");
-    Result.Units.back().Imports.push_back(identifierOf(Name));
-    if (Error Failure = Left.spendBytes(Name.size()))
-      return Failure;
-    if (Error Failure = Left.spendRecords(1))
-      return Failure;
-  }
-  return Error::success();
+  return IsRelocatable && !Result.Units.empty() ? readImports(Object)
+                                                : Error::success();
 }
 
 Error FileReader::readPart(MemoryBufferRef Contents) {
@@ -166,6 +174,12 @@ Error FileReader::readMember(const object::Archive::Child &Member) {
   Expected<MemoryBufferRef> Contents = Member.getMemoryBufferRef();
   if (!Contents)
     return Contents.takeError();
+  // LLVM takes the member's own word for its size.
+  StringRef Whole = Member.getParent()->getData();
+  if (!Member.getParent()->isThin() &&
+      Contents->getBufferSize() >
+          Whole.substr(Contents->getBufferStart() - Whole.data()).size())
+    return makeError("it is cut short, in its member " + quote(*Name));
   size_t First = Result.Units.size();
   std::string Shown = Name->take_front(256).str();
   if (Error Failure = readPart(*Contents)) {
