@@ -140,7 +140,8 @@ void ProjectLoader::describeDatabase(const std::string &Path) {
   auto First = find_if(Result.Units, [](const Unit &U) {
     return !cmakeTargetOf(U.Command.Output).empty();
   });
-  StringRef Build = First == Result.Units.end() ? "" : First->Directory.c_str();
+  std::string Directory = First == Result.Units.end() ? "" : First->Directory;
+  StringRef Build = Directory;
   while (!Build.empty() && !sys::fs::exists(Build + "/CMakeCache.txt"))
     Build = sys::path::parent_path(Build);
   StringRef Beside = sys::path::parent_path(Path);
@@ -154,7 +155,8 @@ void ProjectLoader::describeDatabase(const std::string &Path) {
             .split("\nCMAKE_HOME_DIRECTORY:INTERNAL=")
             .second.take_until([](char C) { return C == '\r' || C == '\n'; })));
   } else {
-    for (const Unit &U : Result.Units) {
+    for (const Unit &U :
+         make_filter_range(Result.Units, std::mem_fn(&Unit::isCuda))) {
       Roots.insert(projectRootOf(sys::path::parent_path(U.File)));
       if (isWithin(U.File, Beside))
         Roots.insert(Beside.str());

@@ -88,7 +88,8 @@ Expected<std::string> applyFixes(ArrayRef<Finding> Findings,
   if (Moved || !Marked)
     Done.push_back("moved " + counted(Moved, "variable") + " to global memory");
   if (Marked)
-    Done.push_back("made " + counted(Marked, "parameter") + " __grid_constant__");
+    Done.push_back("made " + counted(Marked, "parameter") +
+                   " __grid_constant__");
   return listed(Done) + ", in " + counted(Fixed.size(), "file");
 }
 

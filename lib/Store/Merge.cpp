@@ -186,6 +186,12 @@ Error Merger::matchToProject() {
 
   std::vector<UnitRecord> Ordered;
   for (const Unit &U : Of->Units) {
+    // It has just been read, and the plugin writes no summary of it.
+    if (U.Built) {
+      Ordered.push_back({0, {*U.Built}, *U.Built, /*Parameters=*/true});
+      Ordered.back().Scan.Exports.clear();
+      continue;
+    }
     std::vector<const UnitRecord *> &Found = ByFile[U.File];
     std::string Name = "the summary of " + quote(displayPath(U.File));
     if (Found.empty())
