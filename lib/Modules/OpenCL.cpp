@@ -85,6 +85,8 @@ public:
   std::vector<SkippedLines> Skipped;
   /// See listOpenCLVariables.
   std::vector<std::string> Defined;
+  /// The variables that code names. Clang leaves no trace of a scalar's read.
+  llvm::StringSet<> Named;
 
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
@@ -128,6 +130,8 @@ void ProgramAction::EndSourceFileAction() {
                              ->decls()) {
       const auto *F = dyn_cast<FunctionDecl>(D);
       const auto *V = dyn_cast<VarDecl>(D);
+      if (V && V->isReferenced())
+        Named.insert(V->getName());
       if ((F ? F->doesThisDeclarationHaveABody() && !F->isInlined()
              : V && V->hasInit()) &&
           cast<NamedDecl>(D)->isExternallyVisible())
@@ -235,6 +239,8 @@ UnitSummary readOpenCL(const Unit &U) {
                                  ", which no named file defines",
                              F.getName().str()});
   listOpenCLVariables(P, Action.Defined);
+  for (Variable &V : llvm::make_second_range(P.Variables))
+    V.OnDevice.IsNamed |= Action.Named.contains(V.Identifier);
   translateOpenCLBuiltins(P.M);
   describeTargets(P, U, Result);
   addSkipped(Action.Skipped, Result);
