@@ -124,6 +124,16 @@ Error ProjectLoader::addOtherInputs() {
         Given && Given->Mode.Relocatable)
       Result.Build.Links.push_back({UnnamedLink.str()});
   }
+  erase_if(OtherInputs, [&](const auto &Each) {
+    const std::string &Path = Each.first;
+    bool IsExcluded = cantFail(matchesGlob(Request.Excluded, Path));
+    if (IsExcluded)
+      addGap(Result.Build.Gaps,
+             {Gap::Excluded, {Path}, displayPath(Path) + " is excluded"});
+    return IsExcluded;
+  });
+  if (OtherInputs.empty() && Result.Units.empty())
+    return makeError("nothing to analyse: --exclude leaves out every unit");
   if (!Result.Database.empty() && !Result.Focus.empty())
     append_range(Result.Focus, make_first_range(OtherInputs));
   auto PathsOf = [&](InputKind Kind) {

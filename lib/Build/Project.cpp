@@ -166,6 +166,10 @@ void ProjectLoader::finish() {
       return cantFail(matchesGlob(Pattern, File));
     };
     if (none_of(Build.Around.LeftOut, Matches) &&
+        none_of(Build.Gaps,
+                [&](const Gap &G) {
+                  return G.What == Gap::Excluded && Matches(G.Where.File);
+                }) &&
         none_of(Build.Around.Roots, [&](StringRef Root) {
           auto Files = expectedToOptional(listFiles(Root));
           return !Files || any_of(*Files, Matches);
