@@ -6,6 +6,7 @@ if(NOT LLVM_FOUND)
                       "or set CMAKE_PREFIX_PATH to where it is.")
 endif()
 find_package(Clang CONFIG REQUIRED HINTS "${LLVM_LIBRARY_DIR}/cmake/clang")
+find_package(Threads REQUIRED)
 
 set(CMEM_CLANG_RESOURCE_DIR "${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 if(NOT EXISTS "${CMEM_CLANG_RESOURCE_DIR}/include/__clang_cuda_runtime_wrapper.h")

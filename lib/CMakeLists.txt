@@ -13,6 +13,8 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/include/cmem/BuiltinHeaders.inc"
 
 cmem_add_library(Support
   SOURCES Files.cpp Serialize.cpp Wording.cpp Workers.cpp Writing.cpp)
+# Before glibc 2.34, pthread_sigmask is in a library of its own.
+target_link_libraries(CMemSupport PRIVATE Threads::Threads)
 
 cmem_add_library(Model
   SOURCES Codebase.cpp Finding.cpp Gap.cpp Location.cpp Print.cpp
