@@ -50,13 +50,15 @@ static std::string knownToClang(Target T) {
 /// back on a way to launch that CUDA 9.2 removed.
 static std::string knownToClang(const Toolkit &Kit) {
   llvm::VersionTuple Own(Kit.Major, Kit.Minor), Best;
-  for (int Next = 1;; ++Next) {
+  // Asked to name a later one, Clang may never return.
+  for (int Next = 1; Next <= int(clang::CudaVersion::CUDA_130); ++Next) {
     llvm::VersionTuple Known;
     if (Known.tryParse(clang::CudaVersionToString(clang::CudaVersion(Next))) ||
         Known > Own)
-      return Best.getAsString();
+      break;
     Best = Known;
   }
+  return Best.getAsString();
 }
 
 /// Clang's own way to find a toolkit wants its programs too, and puts it behind
