@@ -29,11 +29,12 @@ static Expected<Codebase> readObject(const Bank &B, const Codebase &Code,
   std::string Name = displayPath(Object);
   if (!sys::fs::exists(Object))
     return makeError(Name + " has not been built");
+  sys::TimePoint<> BuiltAt = timeOf(Object);
   for (unsigned Member : B.Units) {
     std::vector<SourceFile> Sources = Code.Units[Member].Sources;
     Sources.push_back({Code.Units[Member].File});
     for (const SourceFile &Source : Sources)
-      if (timeOf(Source.Path) > timeOf(Object))
+      if (timeOf(Source.Path) > BuiltAt)
         return makeError(Name + " is older than " + displayPath(Source.Path));
   }
   Expected<BuiltFile> File = readBuiltCode(Object);

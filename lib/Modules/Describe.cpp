@@ -6,6 +6,8 @@
 
 #include "Describe.h"
 #include "cmem/Lanes/Slice.h"
+#include "cmem/Support/Files.h"
+#include "cmem/Support/Wording.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
@@ -19,15 +21,30 @@ bool isKernel(const Function &F) {
   return !F.isDeclaration() && F.getCallingConv() == CallingConv::PTX_Kernel;
 }
 
+Gap undefinedCall(const std::string &File, StringRef Callee) {
+  return {Gap::LinkInput,
+          {File},
+          displayPath(File) + " calls " + quote(Callee) +
+              ", which no named file defines",
+          Callee.str()};
+}
+
 static std::string nameOf(const Function &F) {
   return F.getSubprogram() && !F.getSubprogram()->getName().empty()
              ? F.getSubprogram()->getName().str()
              : StringRef(demangle(F.getName())).split('(').first.str();
 }
 
+std::string Program::pathOf(const DIFile &Source) const {
+  auto [Known, IsNew] = KnownPaths.try_emplace(&Source);
+  if (IsNew)
+    Known->second = FindPath(Source);
+  return Known->second;
+}
+
 std::optional<Location> Program::locate(const DIFile *In, unsigned Line,
                                         unsigned Column) const {
-  std::string Path = In && Line ? PathOf(*In) : "";
+  std::string Path = In && Line ? pathOf(*In) : "";
   if (Path.empty())
     return std::nullopt;
   return Location{Path, Line, std::max(Column, 1U)};
@@ -207,7 +224,7 @@ void Program::describe(std::vector<Target> Targets, UnitContents &Into) {
     for (const Instruction &I : instructions(F))
       for (const DILocation *At = I.getDebugLoc(); At; At = At->getInlinedAt())
         if (At->getFile() && Seen.insert(At->getFile()).second)
-          if (std::string Path = PathOf(*At->getFile()); !Path.empty())
+          if (std::string Path = pathOf(*At->getFile()); !Path.empty())
             Pass.Code.Files.push_back({fileSpelling(*At), Path});
   Pass.Code.Bitcode = encodeBitcode(M);
 }

@@ -21,6 +21,8 @@ inline constexpr unsigned ConstantSpace = 4;
 
 bool isKernel(const llvm::Function &F);
 
+Gap undefinedCall(const std::string &File, llvm::StringRef Callee);
+
 /// A program, with what its front end knows beyond the IR.
 struct Program {
   llvm::Module &M;
@@ -28,10 +30,13 @@ struct Program {
   /// Stands for a place where there is no debug information.
   std::string File;
   /// Empty unless the file is the user's.
-  std::function<std::string(const llvm::DIFile &)> PathOf;
+  std::function<std::string(const llvm::DIFile &)> FindPath;
   /// In the order of the bank.
   llvm::MapVector<llvm::GlobalVariable *, Variable> Variables;
+  mutable llvm::DenseMap<const llvm::DIFile *, std::string> KnownPaths{};
 
+  /// FindPath, asked once for each file.
+  std::string pathOf(const llvm::DIFile &Source) const;
   std::optional<Location> locate(const llvm::DIFile *In, unsigned Line,
                                  unsigned Column = 1) const;
   Location placeOf(const llvm::Function &F) const;

@@ -160,11 +160,7 @@ Error IrLoader::complete(Module &M, ArrayRef<std::string> Others) {
         StringRef(demangle(Symbol))
             .take_until([](char C) { return C == '(' || C == '['; })
             .str();
-    addGap(Into.Gaps, {Gap::LinkInput,
-                       {Into.File},
-                       displayPath(Into.File) + " calls " + quote(Name) +
-                           ", which no named file defines",
-                       Name});
+    addGap(Into.Gaps, undefinedCall(Into.File, Name));
   }
   return Error::success();
 }
@@ -203,18 +199,14 @@ static Error read(const Unit &U, UnitSummary &Result) {
   for (const Function &F : M)
     if (isKernel(F) && F.getSubprogram())
       OfKernels.insert(F.getSubprogram()->getFile());
-  DenseMap<const DIFile *, std::string> Paths;
   bool IsNumba = any_of(M.globals(), [](const GlobalVariable &Global) {
     return Global.getName().starts_with("_cudapy_");
   });
   Program P{M, IsNumba ? InputKind::Numba : InputKind::Ir, U.File,
             [&](const DIFile &Source) {
-              auto [Known, IsNew] = Paths.try_emplace(&Source);
-              if (IsNew)
-                if (std::string Path = pathOf(Source, U.File);
-                    OfKernels.contains(&Source) || !isInstalled(Path))
-                  Known->second = Path;
-              return Known->second;
+              std::string Path = pathOf(Source, U.File);
+              return OfKernels.contains(&Source) || !isInstalled(Path) ? Path
+                                                                       : "";
             }};
   // ptxas places the visible ones first.
   for (bool IsLocal : {false, true})

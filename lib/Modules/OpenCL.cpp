@@ -220,24 +220,15 @@ UnitSummary readOpenCL(const Unit &U) {
     return Result;
   }
 
-  llvm::DenseMap<const llvm::DIFile *, std::string> Paths;
   Program P{*Action.Result, InputKind::OpenCL, U.File,
-            [&](const llvm::DIFile &File) {
-              auto [Known, IsNew] = Paths.try_emplace(&File);
-              if (IsNew)
-                Known->second = canonicalPath(
-                    absolutePath(File.getFilename(), File.getDirectory()));
-              return Known->second;
+            [](const llvm::DIFile &File) {
+              return canonicalPath(
+                  absolutePath(File.getFilename(), File.getDirectory()));
             }};
   for (const llvm::Function &F : P.M)
     if (F.isDeclaration() && !F.use_empty() && !F.isIntrinsic() &&
         !F.getName().starts_with("_") && !F.getName().ends_with("printf"))
-      Result.Gaps.push_back({Gap::LinkInput,
-                             {U.File},
-                             displayPath(U.File) + " calls " +
-                                 quote(F.getName()) +
-                                 ", which no named file defines",
-                             F.getName().str()});
+      Result.Gaps.push_back(undefinedCall(U.File, F.getName()));
   listOpenCLVariables(P, Action.Defined);
   for (Variable &V : llvm::make_second_range(P.Variables))
     V.OnDevice.IsNamed |= Action.Named.contains(V.Identifier);

@@ -9,7 +9,6 @@
 `compare` fails on a wrong size, verdict, finding or exit status.
 """
 
-import argparse
 import json
 import os
 import subprocess
@@ -24,6 +23,7 @@ from typing import Any
 import nvcc_banks
 from nvcc_banks import LINK, Bank
 from random_units import Program, generate
+from seeds import seed_parser, seeds
 
 Measurements = dict[str, dict[str, Bank]]
 
@@ -115,11 +115,7 @@ def compare(programs: list[Program], measured: Measurements, tool: list[str]) ->
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, required=True, help="how many programs")
+    parser = seed_parser(__doc__, "programs")
     actions = parser.add_subparsers(dest="action", required=True)
     actions.add_parser("write", help="write the programs").add_argument("directory", type=Path)
     actions.add_parser("measure", help="build them with nvcc")
@@ -128,7 +124,7 @@ def main() -> int:
     comparison.add_argument("tool", nargs="+", help="cmem-tidy on PATH or absolute, and flags")
     args = parser.parse_args()
 
-    programs = [generate(seed) for seed in range(args.first, args.first + args.count)]
+    programs = [generate(seed) for seed in seeds(args)]
     if args.action == "write":
         write(programs, args.directory.resolve())
     elif args.action == "measure":

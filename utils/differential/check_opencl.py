@@ -8,7 +8,6 @@
 The driver names a bank's size only when it overflows, so `measure` puts 65,536 bytes in front.
 """
 
-import argparse
 import ctypes
 import json
 import random
@@ -20,6 +19,7 @@ from collections import Counter
 from pathlib import Path
 
 from nvcc_banks import REFUSAL
+from seeds import seed_parser, seeds
 
 FILLER_BYTES = 65536
 TYPES = ["char", "short", "int", "long", "float", "double", "uchar2", "float3", "int4", "float16"]
@@ -123,11 +123,7 @@ def compare(programs: dict[str, str], measured: dict[str, int], tool: list[str])
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, required=True, help="how many programs")
+    parser = seed_parser(__doc__, "programs")
     actions = parser.add_subparsers(dest="action", required=True)
     actions.add_parser("write", help="print the programs")
     actions.add_parser("measure", help="build them with the driver")
@@ -136,7 +132,7 @@ def main() -> int:
     comparison.add_argument("tool", nargs="+", help="cmem-tidy on PATH or absolute, and flags")
     args = parser.parse_args()
 
-    programs = {f"{seed}.cl": generate(seed) for seed in range(args.first, args.first + args.count)}
+    programs = {f"{seed}.cl": generate(seed) for seed in seeds(args)}
     if args.action == "write":
         print(*programs.values(), sep="\n")
     elif args.action == "measure":

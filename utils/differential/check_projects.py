@@ -32,6 +32,7 @@ from typing import Any
 from nvcc_projects import BuildError, RefusalError, Workshop, links_with_lto
 from project_plan import SYSTEM_HEADERS
 from random_projects import BUILD, Project, generate
+from seeds import seed_parser, seeds
 
 # By project, the line with which nvcc refuses it, or None if it builds.
 Measurements = dict[str, str | None]
@@ -161,11 +162,7 @@ def judged(projects: list[Project], measured: Measurements | None) -> list[Proje
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, required=True, help="how many projects")
+    parser = seed_parser(__doc__, "projects")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="projects at a time")
     actions = parser.add_subparsers(dest="action", required=True)
     writing = actions.add_parser("write", help="write and configure the projects")
@@ -184,7 +181,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     args = parse_arguments()
-    projects = [generate(seed, args.fix) for seed in range(args.first, args.first + args.count)]
+    projects = [generate(seed, args.fix) for seed in seeds(args)]
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(args.jobs) as pool:
         workshop = Workshop(Path(scratch))
         if args.action == "write":

@@ -9,7 +9,6 @@
 `compare` fails if a count is too low, or if the interpreter and the GPU disagree.
 """
 
-import argparse
 import json
 import subprocess
 import sys
@@ -21,6 +20,7 @@ from functools import partial
 from pathlib import Path
 
 from random_kernels import Kernel, generate, trial
+from seeds import seed_parser, seeds
 from simt import INPUTS
 
 # The tables of one file fit in a bank.
@@ -111,11 +111,7 @@ def compare(kernels: list[Kernel], tool: list[str], gpu: Path | None, verbose: b
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, required=True, help="how many kernels")
+    parser = seed_parser(__doc__, "kernels")
     actions = parser.add_subparsers(dest="action", required=True)
     actions.add_parser("show", help="print the kernels")
     actions.add_parser("measure", help="count addresses on a GPU")
@@ -125,7 +121,7 @@ def main() -> int:
     comparison.add_argument("tool", nargs="+", help="cmem-tidy, and flags for it")
     args = parser.parse_args()
 
-    kernels = [generate(seed) for seed in range(args.first, args.first + args.count)]
+    kernels = [generate(seed) for seed in seeds(args)]
     if args.action == "show":
         print(UNPROBED + sources(kernels))
     elif args.action == "measure":
