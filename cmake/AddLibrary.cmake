@@ -18,17 +18,22 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
-# cmem_add_library(<folder> SOURCES <file>... [USES <folder>...] [PRECOMPILE <header>...])
+# cmem_add_library(<folder> SOURCES <file>... [USES <folder>...])
 #
 # None links to LLVM: the plugin must take it from the clang-tidy that loads it.
 function(cmem_add_library folder)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES;PRECOMPILE")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES")
   list(TRANSFORM ARG_SOURCES PREPEND "${folder}/")
   list(TRANSFORM ARG_USES PREPEND CMem)
   add_library(CMem${folder} STATIC ${ARG_SOURCES})
   target_include_directories(CMem${folder} PRIVATE "${PROJECT_SOURCE_DIR}/lib")
   target_link_libraries(CMem${folder} PUBLIC CMemSettings ${ARG_USES})
-  if(ARG_PRECOMPILE)
-    target_precompile_headers(CMem${folder} PRIVATE ${ARG_PRECOMPILE})
-  endif()
+  # Most of a file's time goes into LLVM's headers, which a folder's files then read once.
+  set_target_properties(CMem${folder} PROPERTIES
+    UNITY_BUILD ${CMEM_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARG_SOURCES)
+    cmake_path(GET source PARENT_PATH directory)
+    string(MAKE_C_IDENTIFIER "${directory}" group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
 endfunction()

@@ -43,9 +43,7 @@ cmem_add_library(Lanes
           Slicer/Simplify.cpp Slicer/Slice.cpp Slicer/Slicer.cpp Slicer/StackCopies.cpp
           Slicer/TriviallyUniform.cpp Slicer/Unrolling.cpp
           Workload/Branches.cpp Workload/Estimator.cpp Workload/Rounds.cpp Workload/Values.cpp
-  USES Model
-  PRECOMPILE <llvm/Analysis/LoopInfo.h> <llvm/IR/DebugInfoMetadata.h> <llvm/IR/Dominators.h>
-             <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>)
+  USES Model)
 
 cmem_add_library(Frontend
   SOURCES Observer.cpp Origins.cpp OutsideHeaders.cpp Places.cpp Summarize.cpp
@@ -63,9 +61,7 @@ cmem_add_library(Frontend
           Scan/Coverage.cpp Scan/DirectiveScan.cpp Scan/ExternalNames.cpp Scan/IncludeGraph.cpp
           Scan/Qualifiers.cpp Scan/RawTokens.cpp Scan/Scan.cpp Scan/Selection.cpp
           Scan/SharedHeaders.cpp Scan/SkippedCode.cpp Scan/StrayWords.cpp Scan/Survey.cpp
-  USES Bank Build Lanes
-  PRECOMPILE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h>
-             <clang/AST/ExprCXX.h> <clang/Lex/Preprocessor.h>)
+  USES Bank Build Lanes)
 
 cmem_add_library(Modules
   SOURCES Describe.cpp IrFiles.cpp OpenCL.cpp OpenCLBank.cpp OpenCLBuiltins.cpp
@@ -87,8 +83,7 @@ cmem_add_library(Checks
   SOURCES Budget.cpp Checks.cpp Copies.cpp DeviceWrite.cpp Divergent.cpp Duplicate.cpp
           HostAccess.cpp Impact.cpp Options.cpp ParameterCopy.cpp ParameterSize.cpp
           SymbolCall.cpp Total.cpp Unfilled.cpp Unused.cpp UploadOrder.cpp
-  USES Bank Order
-  PRECOMPILE <map> <set> <llvm/ADT/SetVector.h> <llvm/ADT/StringSet.h> <llvm/Support/JSON.h>)
+  USES Bank Order)
 
 cmem_add_library(Fix
   SOURCES Advice.cpp Apply.cpp Move.cpp Safety.cpp
@@ -101,12 +96,10 @@ cmem_add_library(Store
 cmem_add_library(Report
   SOURCES Formats.cpp GitHub.cpp GitLab.cpp Html.cpp Json.cpp Markdown.cpp Phrases.cpp Sarif.cpp
           SourceText.cpp Text.cpp Views.cpp
-  USES Build Checks
-  PRECOMPILE <map> <set> <llvm/ADT/StringSet.h> <llvm/Support/JSON.h>)
+  USES Build Checks)
 
 cmem_add_library(Driver
   SOURCES Analyzer.cpp Baseline.cpp BaselineFindings.cpp BaselineSizes.cpp ClangDatabase.cpp
           Evaluate.cpp GapList.cpp HostFiles.cpp Outputs.cpp Preludes.cpp ReadJobs.cpp Run.cpp
           Settings.cpp Shard.cpp Verify.cpp
-  USES Cost Fix Modules Report Store
-  PRECOMPILE <map> <set> <llvm/ADT/StringSet.h> <llvm/Support/JSON.h>)
+  USES Cost Fix Modules Report Store)

@@ -19,8 +19,6 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
-using namespace clang;
-
 namespace cmem {
 using namespace modules;
 
@@ -75,10 +73,10 @@ static std::vector<std::string> compilerArguments(const Unit &U) {
 
 namespace {
 
-class ProgramAction : public ASTFrontendAction {
+class ProgramAction : public clang::ASTFrontendAction {
 public:
   ProgramAction(UnitSummary &Into, llvm::LLVMContext &Context,
-                const TextDiagnosticBuffer &Messages)
+                const clang::TextDiagnosticBuffer &Messages)
       : Into(Into), Context(Context), Messages(Messages) {}
 
   std::unique_ptr<llvm::Module> Result;
@@ -89,10 +87,10 @@ public:
   llvm::StringSet<> Named;
 
 protected:
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
-                                                 StringRef) override {
+  std::unique_ptr<clang::ASTConsumer>
+  CreateASTConsumer(clang::CompilerInstance &CI, StringRef) override {
     Watcher.watch(CI.getPreprocessor());
-    std::unique_ptr<CodeGenerator> Own = CreateLLVMCodeGen(
+    std::unique_ptr<clang::CodeGenerator> Own = clang::CreateLLVMCodeGen(
         CI.getDiagnostics(), "program", CI.getVirtualFileSystemPtr(),
         CI.getHeaderSearchOpts(), CI.getPreprocessorOpts(), CI.getCodeGenOpts(),
         Context);
@@ -104,15 +102,16 @@ protected:
 private:
   UnitSummary &Into;
   llvm::LLVMContext &Context;
-  const TextDiagnosticBuffer &Messages;
+  const clang::TextDiagnosticBuffer &Messages;
   SkippedCode Watcher;
-  CodeGenerator *Generator = nullptr;
+  clang::CodeGenerator *Generator = nullptr;
 };
 
 } // namespace
 
 void ProgramAction::EndSourceFileAction() {
-  const SourceManager &Sources = getCompilerInstance().getSourceManager();
+  const clang::SourceManager &Sources =
+      getCompilerInstance().getSourceManager();
   for (const auto &[File, Contents] :
        llvm::make_range(Sources.fileinfo_begin(), Sources.fileinfo_end()))
     if (std::optional<StringRef> Text = Contents->getBufferDataIfLoaded();
@@ -124,18 +123,18 @@ void ProgramAction::EndSourceFileAction() {
   Skipped = Watcher.finish(OfCuda);
   if (!Messages.getNumErrors()) {
     Result = Generator->ReleaseModule();
-    for (const Decl *D : getCompilerInstance()
-                             .getASTContext()
-                             .getTranslationUnitDecl()
-                             ->decls()) {
-      const auto *F = dyn_cast<FunctionDecl>(D);
-      const auto *V = dyn_cast<VarDecl>(D);
+    for (const clang::Decl *D : getCompilerInstance()
+                                    .getASTContext()
+                                    .getTranslationUnitDecl()
+                                    ->decls()) {
+      const auto *F = llvm::dyn_cast<clang::FunctionDecl>(D);
+      const auto *V = llvm::dyn_cast<clang::VarDecl>(D);
       if (V && V->isReferenced())
         Named.insert(V->getName());
       if ((F ? F->doesThisDeclarationHaveABody() && !F->isInlined()
              : V && V->hasInit()) &&
-          cast<NamedDecl>(D)->isExternallyVisible())
-        Defined.push_back(cast<NamedDecl>(D)->getNameAsString());
+          llvm::cast<clang::NamedDecl>(D)->isExternallyVisible())
+        Defined.push_back(llvm::cast<clang::NamedDecl>(D)->getNameAsString());
     }
     return;
   }
@@ -188,13 +187,14 @@ static void describeTargets(Program &P, const Unit &U, UnitSummary &Into) {
 
 UnitSummary readOpenCL(const Unit &U) {
   UnitSummary Result{U.describe()};
-  TextDiagnosticBuffer Messages;
-  DiagnosticOptions Options;
-  DiagnosticsEngine OfFlags(DiagnosticIDs::create(), Options, &Messages,
-                            /*ShouldOwnClient=*/false);
-  auto Invocation = std::make_shared<CompilerInvocation>();
+  clang::TextDiagnosticBuffer Messages;
+  clang::DiagnosticOptions Options;
+  clang::DiagnosticsEngine OfFlags(clang::DiagnosticIDs::create(), Options,
+                                   &Messages,
+                                   /*ShouldOwnClient=*/false);
+  auto Invocation = std::make_shared<clang::CompilerInvocation>();
   std::vector<std::string> Args = compilerArguments(U);
-  if (!CompilerInvocation::CreateFromArgs(
+  if (!clang::CompilerInvocation::CreateFromArgs(
           *Invocation,
           llvm::map_to_vector(Args,
                               [](const std::string &A) { return A.c_str(); }),
@@ -205,7 +205,7 @@ UnitSummary readOpenCL(const Unit &U) {
     return Result;
   }
   llvm::LLVMContext Context;
-  CompilerInstance Compiler(std::move(Invocation));
+  clang::CompilerInstance Compiler(std::move(Invocation));
   Compiler.setVirtualFileSystem(llvm::vfs::getRealFileSystem());
   Compiler.createDiagnostics(&Messages, /*ShouldOwnClient=*/false);
   ProgramAction Action(Result, Context, Messages);

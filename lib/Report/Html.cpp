@@ -47,7 +47,7 @@ td:nth-child(n+3), th:nth-child(n+3) { text-align: right; white-space: nowrap; }
 <h1>Constant memory report</h1>
 )";
 
-static std::string escaped(StringRef Text) {
+static std::string htmlText(StringRef Text) {
   std::string Result;
   llvm::raw_string_ostream Stream(Result);
   llvm::printHTMLEscaped(validText(Text), Stream);
@@ -65,7 +65,7 @@ static void printList(raw_ostream &Out, StringRef Heading,
     return;
   Out << "<h2>" << Heading << "</h2><ul>\n";
   for (const std::string &Item : Items)
-    Out << "<li>" << escaped(Item) << "</li>\n";
+    Out << "<li>" << htmlText(Item) << "</li>\n";
   Out << "</ul>\n";
 }
 
@@ -84,13 +84,13 @@ static std::string printMap(raw_ostream &Out, const Bank &B, uint64_t Limit,
   auto Add = [&](const std::string &Class, const std::string &Style,
                  const std::string &Name, StringRef Place, uint64_t Bytes) {
     Out << "<span class=\"" << Class << "\" style=\"width:" << Share(Bytes)
-        << ";" << Style << "\" title=\"" << escaped(Name) << ": "
+        << ";" << Style << "\" title=\"" << htmlText(Name) << ": "
         << counted(Bytes, "byte") << "\">"
-        << (16 * Bytes >= Limit ? escaped(Name) : "") << "</span>";
+        << (16 * Bytes >= Limit ? htmlText(Name) : "") << "</span>";
     llvm::raw_string_ostream(Rows)
         << "<tr><td><span class=\"swatch " << Class << "\" style=\"" << Style
-        << "\"></span>" << escaped(Name) << "</td><td class=\"place\">"
-        << escaped(Place) << "</td><td>" << grouped(End) << "</td><td>"
+        << "\"></span>" << htmlText(Name) << "</td><td class=\"place\">"
+        << htmlText(Place) << "</td><td>" << grouped(End) << "</td><td>"
         << grouped(Bytes) << "</td></tr>\n";
     End += Bytes;
   };
@@ -124,7 +124,7 @@ static void printBank(raw_ostream &Out, ArrayRef<const Bank *> Alike,
   uint64_t Limit = R.limitOf(B);
   Out << "<section class=\"bank"
       << (B.fits() != false && L.Bytes <= Limit ? "" : " error") << "\"><h3>"
-      << escaped(bankTitle(B, R.Code))
+      << htmlText(bankTitle(B, R.Code))
       << (Alike.size() > 1
               ? ", and " + grouped(Alike.size() - 1) + " more like it"
               : "")
@@ -149,7 +149,7 @@ static void printBank(raw_ostream &Out, ArrayRef<const Bank *> Alike,
     Out << "<details><summary>" << counted(Alike.size(), "bank")
         << " with this layout</summary><ul>";
     for (const Bank *Each : Alike)
-      Out << "<li>" << escaped(bankTitle(*Each, R.Code)) << "</li>\n";
+      Out << "<li>" << htmlText(bankTitle(*Each, R.Code)) << "</li>\n";
     Out << "</ul></details>";
   }
   Out << "</section>\n";
@@ -188,9 +188,9 @@ static void printSource(raw_ostream &Out, const Location &Where,
                         const Report &R) {
   StringRef Line = R.Text.line(Where), Rest = Line.substr(Where.Column - 1);
   unsigned Length = R.Text.extent(Where);
-  Out << "<pre>" << Where.Line << " | " << escaped(Line.drop_back(Rest.size()))
-      << "<mark>" << escaped(Rest.take_front(Length)) << "</mark>"
-      << escaped(Rest.substr(Length)) << "</pre>\n";
+  Out << "<pre>" << Where.Line << " | " << htmlText(Line.drop_back(Rest.size()))
+      << "<mark>" << htmlText(Rest.take_front(Length)) << "</mark>"
+      << htmlText(Rest.substr(Length)) << "</pre>\n";
 }
 
 static void printLanes(raw_ostream &Out, const Divergence &Read) {
@@ -214,8 +214,8 @@ static void printTables(raw_ostream &Out, ArrayRef<DivergentVariable> Tables) {
          "first</h2>\n<table><tr><th>Variable</th><th>Worst read</th>"
          "<th>Impact</th><th>Cost</th><th>Reads</th><th>Addresses</th></tr>\n";
   for (const DivergentVariable &V : Tables)
-    Out << "<tr><td>" << escaped(V.worst().Subject)
-        << "</td><td class=\"place\">" << escaped(displayLine(V.worst().Where))
+    Out << "<tr><td>" << htmlText(V.worst().Subject)
+        << "</td><td class=\"place\">" << htmlText(displayLine(V.worst().Where))
         << "</td><td class=\"" << enumName(V.cost().Level) << "\">"
         << enumName(V.cost().Level) << "</td><td>" << describeCost(V.cost())
         << "</td><td>" << grouped(V.Reads.size()) << "</td><td>" << V.Addresses
@@ -231,12 +231,12 @@ static void printOtherReads(raw_ostream &Out, const DivergentVariable &V,
   if (V.Reads.size() < 2)
     return;
   Out << "<details><summary>All " << grouped(V.Reads.size()) << " reads of "
-      << escaped(V.worst().Subject)
+      << htmlText(V.worst().Subject)
       << "</summary><table><tr><th>Place</th><th>Code</th>"
          "<th>Cost</th><th>Addresses</th></tr>\n";
   for (const Finding *F : V.Reads)
-    Out << "<tr><td class=\"place\">" << escaped(displayLine(F->Where))
-        << "</td><td class=\"place\">" << escaped(R.Text.expression(F->Where))
+    Out << "<tr><td class=\"place\">" << htmlText(displayLine(F->Where))
+        << "</td><td class=\"place\">" << htmlText(R.Text.expression(F->Where))
         << "</td><td>" << (F->Read->Cost ? rounded(*F->Read->Cost) : "")
         << "</td><td>" << F->Read->Ways << "</td></tr>\n";
   Out << "</table></details>\n";
@@ -245,20 +245,20 @@ static void printOtherReads(raw_ostream &Out, const DivergentVariable &V,
 static void printFinding(raw_ostream &Out, const Finding &F,
                          ArrayRef<DivergentVariable> Tables, const Report &R) {
   Out << "<section class=\"finding " << enumName(F.Level)
-      << "\"><p class=\"place\">" << escaped(displayLine(F.Where)) << " · "
+      << "\"><p class=\"place\">" << htmlText(displayLine(F.Where)) << " · "
       << enumName(F.Level) << " · " << F.Check << "</p><h3>"
-      << escaped(F.Message) << "</h3>\n";
+      << htmlText(F.Message) << "</h3>\n";
   printSource(Out, F.Where, R);
   if (F.Read && !F.Read->Lanes.empty())
     printLanes(Out, *F.Read);
   Out << "<ol>";
   for (const Note &N : F.Notes)
-    Out << "<li>" << escaped(N.Message) << " <span class=\"place\">"
-        << escaped(displayLine(N.Where)) << "</span></li>\n";
+    Out << "<li>" << htmlText(N.Message) << " <span class=\"place\">"
+        << htmlText(displayLine(N.Where)) << "</span></li>\n";
   Out << "</ol>";
   for (const Note &N : F.Advice)
-    Out << "<p class=\"advice\">" << escaped(N.Message)
-        << " <span class=\"place\">" << escaped(displayLine(N.Where))
+    Out << "<p class=\"advice\">" << htmlText(N.Message)
+        << " <span class=\"place\">" << htmlText(displayLine(N.Where))
         << "</span></p>\n";
   for (const DivergentVariable &V : Tables)
     if (F.Read && V.worst().Where == F.Where &&
@@ -272,7 +272,7 @@ void writeHtml(const Report &R, raw_ostream &Out) {
   std::vector<DivergentVariable> Tables = divergentVariables(R);
   Out << Head << "<p class=\"verdict\">" << verdictLine(R) << ".</p>\n<p>";
   if (std::vector<const Bank *> Banks = shownBanks(R); !Banks.empty())
-    Out << "The fullest bank, of " << escaped(bankName(*Banks[0], R.Code))
+    Out << "The fullest bank, of " << htmlText(bankName(*Banks[0], R.Code))
         << ", holds " << (Banks[0]->IsIncomplete ? "at least " : "")
         << grouped(Banks[0]->bytes()) << " of " << grouped(R.limitOf(*Banks[0]))
         << " bytes. ";

@@ -11,7 +11,7 @@ namespace cmem {
 /// GitHub drops a job summary that exceeds 1 MB.
 constexpr size_t MaxItems = 200;
 
-static std::string escaped(StringRef Text) {
+static std::string markdownText(StringRef Text) {
   std::string Result;
   for (char C : validText(Text)) {
     if (StringRef("<>&\r\n").contains(C))
@@ -38,7 +38,7 @@ static void printItems(raw_ostream &Out, StringRef Heading,
 
 void writeMarkdown(const Report &R, raw_ostream &Out) {
   auto Bullet = [&](const std::string &Text) {
-    Out << "- " << escaped(Text) << "\n";
+    Out << "- " << markdownText(Text) << "\n";
   };
   Out << "## Constant memory\n\n"
       << verdictLine(R) << ". All units together hold "
@@ -58,7 +58,8 @@ void writeMarkdown(const Report &R, raw_ostream &Out) {
       "### Divergent reads, worst first\n\n| Variable | Impact | Cost | Reads "
       "| Addresses |\n|---|---|--:|--:|--:|",
       divergentVariables(R), [&](const DivergentVariable &V) {
-        Out << "| " << escaped(V.worst().Subject + ", " + displayLine(V.Where))
+        Out << "| "
+            << markdownText(V.worst().Subject + ", " + displayLine(V.Where))
             << " | " << enumName(V.cost().Level) << " | "
             << describeCost(V.cost()) << " | " << grouped(V.Reads.size())
             << " | " << V.Addresses << " |\n";
@@ -70,10 +71,11 @@ void writeMarkdown(const Report &R, raw_ostream &Out) {
   });
   printItems<Finding>(Out, "### Findings\n", Worst, [&](const Finding &F) {
     Out << "- **" << enumName(F.Level) << "** "
-        << escaped(displayLine(F.Where) + ": " + F.Message) << " (`" << F.Check
-        << "`)\n";
+        << markdownText(displayLine(F.Where) + ": " + F.Message) << " (`"
+        << F.Check << "`)\n";
     for (const Note &N : F.allNotes())
-      Out << "  - " << escaped(displayLine(N.Where) + ": " + N.Message) << "\n";
+      Out << "  - " << markdownText(displayLine(N.Where) + ": " + N.Message)
+          << "\n";
   });
   printItems<const Bank *>(
       Out, "### Banks\n\n| Bank | Bytes | Free | Largest |\n|---|--:|--:|---|",
@@ -81,9 +83,9 @@ void writeMarkdown(const Report &R, raw_ostream &Out) {
         std::vector<std::string> Largest;
         for (const Occupant &O : occupantsOf(B->last()))
           Largest.push_back(O.Var->Name + " " + grouped(O.Bytes));
-        Out << "| " << escaped(bankTitle(*B, R.Code)) << " | "
+        Out << "| " << markdownText(bankTitle(*B, R.Code)) << " | "
             << grouped(B->bytes()) << " | " << freeBytes(*B, R) << " | "
-            << escaped(listed(Largest)) << " |\n";
+            << markdownText(listed(Largest)) << " |\n";
       });
   printItems<std::string>(Out, "### Caveats\n",
                           caveats(R, R.Verbosity == Detail::Verbose), Bullet);

@@ -14,8 +14,8 @@ using namespace llvm;
 
 namespace cmem {
 
-constexpr StringLiteral FormatName = "cmem-tidy baseline";
-constexpr int64_t FormatVersion = 1;
+constexpr StringLiteral BaselineFormat = "cmem-tidy baseline";
+constexpr int64_t BaselineVersion = 1;
 
 bool BaselineFile::knows(StringRef Check) const {
   constexpr StringRef OfFirstRelease[] = {
@@ -39,21 +39,21 @@ Expected<BaselineFile> BaselineFile::read(StringRef Path) {
   if (!Json)
     return Json.takeError();
   const json::Object *Top = Json->getAsObject();
-  if (!Top || Top->getString("format") != FormatName)
+  if (!Top || Top->getString("format") != BaselineFormat)
     return makeError(quote(Path) + " is not a baseline");
-  if (Top->getInteger("version") != FormatVersion)
+  if (Top->getInteger("version") != BaselineVersion)
     return makeError(
         quote(Path) +
         " is a baseline from a newer cmem-tidy; this one reads version " +
-        Twine(FormatVersion));
+        Twine(BaselineVersion));
   return decodeAs<BaselineFile>(*Json, Path);
 }
 
 Error BaselineFile::write(StringRef Path) {
   std::string Text;
   raw_string_ostream Out(Text);
-  Out << "{\n  \"format\": \"" << FormatName
-      << "\",\n  \"version\": " << FormatVersion;
+  Out << "{\n  \"format\": \"" << BaselineFormat
+      << "\",\n  \"version\": " << BaselineVersion;
   fields([&](StringRef Name, auto &Items) {
     stable_sort(Items,
                 [](const auto &A, const auto &B) { return A.key() < B.key(); });

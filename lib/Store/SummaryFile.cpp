@@ -18,8 +18,8 @@ using namespace llvm;
 
 namespace cmem {
 
-constexpr StringLiteral FormatName = "cmem-tidy summary";
-constexpr int64_t FormatVersion = 2;
+constexpr StringLiteral SummaryFormat = "cmem-tidy summary";
+constexpr int64_t SummaryVersion = 2;
 
 SourceFile stampBuildFile(StringRef Path, StringRef Root) {
   auto File = expectedToOptional(readFile(Path));
@@ -31,8 +31,8 @@ Error writeSummary(const SummaryFile &Summary, StringRef Path) {
   json::Value Content = encode(Summary);
   std::string Checksum = digest(printJson(Content));
   return writeFile(Path,
-                   printJson(json::Object{{"format", FormatName},
-                                          {"version", FormatVersion},
+                   printJson(json::Object{{"format", SummaryFormat},
+                                          {"version", SummaryVersion},
                                           {"llvm", LLVM_VERSION_MAJOR},
                                           {"checksum", Checksum},
                                           {"content", std::move(Content)}}) +
@@ -83,14 +83,14 @@ Expected<SummaryFile> readSummary(StringRef Path) {
   if (!Json)
     return makeError("a summary is damaged: " + toString(Json.takeError()));
   json::Object *Top = Json->getAsObject();
-  if (!Top || Top->getString("format") != FormatName)
+  if (!Top || Top->getString("format") != SummaryFormat)
     return makeError(Name + " is not a summary");
   int64_t Version = Top->getInteger("version").value_or(0);
-  if (Version < 1 || Version > FormatVersion)
+  if (Version < 1 || Version > SummaryVersion)
     return makeError(Name +
                      " is a summary from a newer cmem-tidy; this one reads up "
                      "to version " +
-                     Twine(FormatVersion));
+                     Twine(SummaryVersion));
   // LLVM reads the bitcode of its earlier versions, and of no later one.
   if (int64_t Llvm = Top->getInteger("llvm").value_or(0);
       Llvm > LLVM_VERSION_MAJOR)
