@@ -8,6 +8,12 @@ foreach(name nvcc_prelude.h nvcc_functions.h omp.h cccl/cuda/std/string_view
   file(READ "Frontend/Parse/Headers/${name}" text)
   string(APPEND builtin_headers "{\"${name}\", R\"header(${text})header\"},\n")
 endforeach()
+# Clang's wrapper, less the two headers that nvcc does not include, and with no name that a
+# project's own header could take.
+file(READ "${CMEM_CLANG_RESOURCE_DIR}/include/__clang_cuda_runtime_wrapper.h" text)
+string(REGEX REPLACE "#include \"(cuda|curand_mtgp32_kernel).h\"" "" text "${text}")
+string(REGEX REPLACE "#include \"(host_[a-z]+.h)\"" "#include <crt/\\1>" text "${text}")
+string(APPEND builtin_headers "{\"nvcc_runtime.h\", R\"header(${text})header\"},\n")
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/include/cmem/BuiltinHeaders.inc"
      CONTENT "@builtin_headers@" @ONLY)
 
@@ -26,7 +32,7 @@ cmem_add_library(Built
 target_link_libraries(CMemBuilt PRIVATE CMemLz4)
 
 cmem_add_library(Build
-  SOURCES Database.cpp DeviceLinks.cpp Flags.cpp FromDatabase.cpp FromFiles.cpp HostFlags.cpp
+  SOURCES Database.cpp DeviceLinks.cpp Flags.cpp FromDatabase.cpp FromFiles.cpp HostCompiler.cpp HostFlags.cpp
           LinkSteps.cpp Macros.cpp NamedLinks.cpp OptionsFiles.cpp OtherInputs.cpp Project.cpp
           SourceTree.cpp Toolkit.cpp
   USES Built)
@@ -37,7 +43,8 @@ cmem_add_library(Lanes
           Interpreter/Accesses.cpp Interpreter/Calls.cpp Interpreter/ControlFlow.cpp
           Interpreter/Equivalence.cpp Interpreter/Explain.cpp Interpreter/Expressions.cpp
           Interpreter/Interpreter.cpp Interpreter/Primitives.cpp Interpreter/Print.cpp
-          Interpreter/Program.cpp Interpreter/Reads.cpp Interpreter/Warps.cpp
+          Interpreter/Program.cpp Interpreter/Reads.cpp Interpreter/Spaces.cpp
+          Interpreter/Warps.cpp
           NVPTX/InlinePtx.cpp NVPTX/Intrinsics.cpp NVPTX/Weights.cpp
           Slicer/ObjectUses.cpp Slicer/Parameters.cpp Slicer/PointsTo.cpp Slicer/ReadMarks.cpp
           Slicer/Simplify.cpp Slicer/Slice.cpp Slicer/Slicer.cpp Slicer/StackCopies.cpp
@@ -47,7 +54,7 @@ cmem_add_library(Lanes
 
 cmem_add_library(Frontend
   SOURCES Observer.cpp Origins.cpp OutsideHeaders.cpp Places.cpp Summarize.cpp
-          Device/AccessPath.cpp Device/Completeness.cpp Device/Declarations.cpp
+          Device/AccessPath.cpp Device/BankSize.cpp Device/Completeness.cpp Device/Declarations.cpp
           Device/EntryPoints.cpp Device/Functors.cpp Device/KernelTemplates.cpp
           Device/Lowering.cpp Device/Mutability.cpp Device/ParameterLayout.cpp
           Device/Signatures.cpp Device/SourceOrder.cpp
@@ -55,7 +62,8 @@ cmem_add_library(Frontend
           Flow/Calls.cpp Flow/Graphs.cpp Flow/Runtime.cpp Flow/Terms.cpp
           Host/CudaApi.cpp Host/HostUses.cpp Host/HostValues.cpp Host/HostVariables.cpp
           Host/KnownValue.cpp Host/Launches.cpp Host/SymbolCopies.cpp
-          Parse/Arguments.cpp Parse/Dialect.cpp Parse/FileSystems.cpp Parse/NvccMacros.cpp
+          Parse/Arguments.cpp Parse/Dialect.cpp Parse/FileSystems.cpp Parse/Gcc.cpp
+          Parse/NvccLayout.cpp Parse/NvccMacros.cpp
           Parse/Parse.cpp Parse/Repairs.cpp Parse/Session.cpp Parse/Shortcuts.cpp
           Parse/SourceWatch.cpp
           Scan/Coverage.cpp Scan/DirectiveScan.cpp Scan/ExternalNames.cpp Scan/IncludeGraph.cpp

@@ -26,5 +26,5 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_custom_target(check-cmem
   COMMAND "${CMEM_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}"
   USES_TERMINAL VERBATIM)
-add_dependencies(check-cmem cmem-tidy cmem-clang-tidy CMemTidyPlugin cmem-lanes cmem-core-tests
+add_dependencies(check-cmem cmem-tidy cmem-clang-tidy CMemTidyPlugin cmem-inspect cmem-core-tests
                  cmem-lanes-tests)

@@ -44,6 +44,7 @@ if os.geteuid() == 0:
 
 for name, value in {
     "%cmem-tidy": build / "bin/cmem-tidy",
+    "%cmem-inspect": build / "bin/cmem-inspect",
     "%plugin": build / "lib/CMemTidyPlugin.so",
     "%clang-tidy": config.clang_tidy,
     "%python": config.python,

@@ -5,7 +5,8 @@ target_link_libraries(cmem-tidy PRIVATE CMemDriver clangTidy clang-cpp LLVM ${CM
 set_target_properties(cmem-tidy PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_executable(CMemTidy::cmem-tidy ALIAS cmem-tidy)
 
-add_library(CMemTidyModule OBJECT clang-tidy-plugin/Module.cpp clang-tidy-plugin/UnitAnalysis.cpp)
+add_library(CMemTidyModule OBJECT
+  clang-tidy-plugin/Layout.cpp clang-tidy-plugin/Module.cpp clang-tidy-plugin/UnitAnalysis.cpp)
 target_link_libraries(CMemTidyModule PUBLIC CMemDriver)
 
 add_library(CMemTidyPlugin MODULE)
@@ -20,6 +21,6 @@ set_target_properties(cmem-clang-tidy PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_executable(CMemTidy::cmem-clang-tidy ALIAS cmem-clang-tidy)
 
-add_executable(cmem-lanes EXCLUDE_FROM_ALL cmem-lanes/Main.cpp)
-target_link_libraries(cmem-lanes PRIVATE CMemLanes CMemStore LLVM)
-set_target_properties(cmem-lanes PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_executable(cmem-inspect EXCLUDE_FROM_ALL cmem-inspect/Main.cpp)
+target_link_libraries(cmem-inspect PRIVATE CMemDriver clangTidy clang-cpp LLVM)
+set_target_properties(cmem-inspect PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

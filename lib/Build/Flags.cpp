@@ -27,6 +27,7 @@ enum class Action : uint8_t {
   HostOptions,
   PreprocessorOption,
   HostCompiler,
+  Optimization,
   Machine,
   AssemblerOptions,
   Architecture,
@@ -68,6 +69,7 @@ constexpr ValueOption ValueOptions[] = {
     {"-Xcompiler --compiler-options", Action::HostOptions},
     {"-Xpreprocessor", Action::PreprocessorOption},
     {"-ccbin --compiler-bindir", Action::HostCompiler},
+    {"--optimize", Action::Optimization},
     {"-m --machine", Action::Machine},
     {"-Xptxas --ptxas-options -Xcuda-ptxas", Action::AssemblerOptions},
     {"-arch --gpu-architecture", Action::Architecture},
@@ -108,6 +110,13 @@ public:
 private:
   void readSwitch(StringRef Flag, bool ForHost);
   Error readValue(const ValueOption &Option, StringRef Value, bool ForHost);
+  /// Keeps what \p Read adds apart, since nvcc puts it before its own flags.
+  Error asHostFlags(function_ref<Error()> Read) {
+    std::swap(Result.Parser, HostParser);
+    Error Failure = Read();
+    std::swap(Result.Parser, HostParser);
+    return Failure;
+  }
   void addPath(StringRef Option, StringRef Path);
   Error addTarget(StringRef Name, bool IsAssembled);
 
@@ -115,10 +124,11 @@ private:
   Flags Result;
   /// The -arch of an -arch and -code pair.
   std::vector<std::string> Architectures;
-  std::vector<std::string> ForPreprocessor;
+  std::vector<std::string> HostParser, ForPreprocessor;
   std::optional<bool> CodeIsAssembled;
   bool DeviceDebug = false, DeviceOptimized = false, HostDebug = false;
-  bool Optimized = false, OnlyPtx = false;
+  bool Optimized = false, OnlyPtx = false, PerThreadStream = false,
+       SaysLto = false;
 };
 
 } // namespace
@@ -206,14 +216,19 @@ Error FlagReader::readValue(const ValueOption &Option, StringRef Value,
     break;
   case Action::HostOptions:
     if (!ForHost)
-      return read(splitCommand(llvm::join(splitList(unquote(Value)), " ")),
-                  true);
+      return asHostFlags([&] {
+        return read(splitCommand(llvm::join(splitList(unquote(Value)), " ")),
+                    true);
+      });
     break;
   case Action::PreprocessorOption:
     ForPreprocessor.push_back(Value.str());
     break;
   case Action::HostCompiler:
     Result.HostCompiler = unquote(Value);
+    break;
+  case Action::Optimization:
+    readSwitch(("-O" + Value).str(), ForHost);
     break;
   case Action::Machine:
     readHostSwitch(("-m" + Value).str(), Result);
@@ -259,8 +274,7 @@ Error FlagReader::readValue(const ValueOption &Option, StringRef Value,
                                          : FastCompile::Some;
     break;
   case Action::DefaultStream:
-    if (Value == "per-thread")
-      Result.Parser.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+    PerThreadStream = Value == "per-thread";
     break;
   case Action::TemplateDepth:
     Result.Parser.push_back(("-ftemplate-depth=" + Value).str());
@@ -323,12 +337,14 @@ void FlagReader::readSwitch(StringRef Flag, bool ForHost) {
     Result.Parser.emplace_back("-D__CUDACC_RELAXED_CONSTEXPR__");
   } else if (Is("-ewp --extensible-whole-program")) {
     Result.Parser.emplace_back("-D__CUDACC_EWP__");
+  } else if (Is("-noeh --no-exceptions")) {
+    readHostSwitch("-fno-exceptions", Result);
   } else if (Flag.starts_with("-O")) {
     Optimized = Flag != "-O0";
   } else {
     DeviceDebug |= Is("-G --device-debug");
     HostDebug |= Is("-g -g2 -g3 -ggdb");
-    Mode.LinkTimeOptimized |= Is("-dlto --dlink-time-opt -lto --lto");
+    SaysLto |= Is("-dlto --dlink-time-opt -lto --lto");
     Result.IsDeviceLink |= Is("-dlink --device-link");
     Result.OnlyPreprocesses |=
         Is("-E --preprocess -M -MM --generate-dependencies "
@@ -384,16 +400,38 @@ Error FlagReader::read(ArrayRef<std::string> Unexpanded, bool ForHost) {
     return Error::success();
   if (Error Failure = read(std::exchange(ForPreprocessor, {}), true))
     return Failure;
-  for (StringRef Name : Architectures)
+  for (StringRef Name : Architectures) {
     if (Error Failure = addTarget(
             Name, CodeIsAssembled.value_or(!Name.starts_with("compute"))))
       return Failure;
+    // Alone, -arch=sm_90a also makes the PTX that later GPUs can take.
+    if (Result.Mode.Rules == Compiler::Nvcc && !CodeIsAssembled &&
+        Name.contains('_') && llvm::isLower(Name.back()))
+      cantFail(addTarget(Name.drop_back(), /*IsAssembled=*/false));
+  }
   return Error::success();
 }
 
 Flags FlagReader::finish() {
   BuildMode &Mode = Result.Mode;
   bool IsNvcc = Mode.Rules == Compiler::Nvcc;
+  auto StandardIn = [](ArrayRef<std::string> Flags) {
+    for (StringRef Flag : llvm::reverse(Flags))
+      if (Flag.starts_with("-std="))
+        return Flag;
+    return StringRef();
+  };
+  // nvcc would preprocess by one standard and parse by another.
+  if (StringRef Host = StandardIn(HostParser), Own = StandardIn(Result.Parser);
+      !Host.empty() && !Own.empty() && Host.take_back(2) != Own.take_back(2))
+    Result.Dropped.push_back(("-Xcompiler " + Host).str());
+  Result.Parser.insert(Result.Parser.begin(), HostParser.begin(),
+                       HostParser.end());
+  if (PerThreadStream)
+    Result.Parser.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+  Mode.LinkTimeOptimized |= SaysLto;
+  Mode.Relocatable |= SaysLto;
+  Result.SettlesRdc |= SaysLto;
   Mode.Unoptimized = IsNvcc ? DeviceDebug && !DeviceOptimized : !Optimized;
   Mode.Sorted |=
       Mode.Relocatable || (Mode.Unoptimized && (IsNvcc || HostDebug));

@@ -24,7 +24,7 @@ Error ProjectLoader::addCommand(const CompileCommand &Entry) {
       (!IsNvcc && !IsClang && is_contained(Entry.Arguments, "-D__CUDACC__")))
     return Error::success();
 
-  Unit U = readUnit(Entry);
+  Unit U = readUnit(Entry, IsNvcc);
   StringRef Language = U.Command.Language;
   if (U.Command.OnlyPreprocesses)
     return Error::success();
@@ -42,7 +42,9 @@ Error ProjectLoader::addCommand(const CompileCommand &Entry) {
              // A launcher that the database does not show hands it to nvcc.
              (Kind == FileKind::Host && !IsNvcc && !IsClang &&
               U.Command.ImpliesCuda)) {
-    return addUnit(std::move(U), Entry.Program);
+    return addUnit(IsNvcc ? std::move(U)
+                          : readUnit(Entry, /*ReachesNvcc=*/true),
+                   Entry.Program);
   } else if (Kind == FileKind::Host) {
     addHostUnit(std::move(U));
   }

@@ -25,7 +25,8 @@ Error ProjectLoader::addFile(const std::string &Path, bool IsNamed,
   if (!IsNamed && Kind != FileKind::Cuda && Kind != FileKind::Host)
     return Error::success();
 
-  Unit U = readUnit({workingDirectory(), Path, "", "nvcc", Arguments});
+  Unit U = readUnit({workingDirectory(), Path, "", "nvcc", Arguments},
+                    /*ReachesNvcc=*/true);
   if (!U.Problem.empty())
     return makeError(U.Problem);
   U.Stamp.Digest.clear();

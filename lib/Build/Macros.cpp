@@ -28,53 +28,10 @@ std::string hideMacro(StringRef Name) {
   return ("-D" + HiddenPrefix + Name).str();
 }
 
-/// GCC's driver holds the paths of its own installation, which end in the major
-/// version, and the whole version as a string.
-static VersionTuple versionOfGcc(StringRef Path) {
-  auto File = expectedToOptional(readFile(Path));
-  StringRef Bytes = File ? (*File)->getBuffer() : "";
-  if (!Bytes.contains("GCC_EXEC_PREFIX"))
-    return {};
-  VersionTuple Best;
-  for (StringRef Text : split(Bytes, '\0'))
-    if (VersionTuple Own; !Text.empty() && isDigit(Text.front()) &&
-                          Text.count('.') == 2 && !Own.tryParse(Text) &&
-                          Own.getMajor() < 100)
-      Best = std::max(Best, Own);
-  return Best;
-}
-
-/// Whatever is not known of it is left out.
-static VersionTuple versionOf(StringRef Compiler) {
-  static StringMap<VersionTuple> Known;
-  auto [Found, IsNew] = Known.try_emplace(Compiler);
-  if (!IsNew)
-    return Found->second;
-  std::string Path = sys::findProgramByName(Compiler).getError()
-                         ? Compiler.str()
-                         : canonicalPath(*sys::findProgramByName(Compiler));
-  Found->second = versionOfGcc(Path);
-  for (StringRef Name : {StringRef(Path), Compiler})
-    if (VersionTuple Own;
-        Found->second.empty() && !Own.tryParse(Name.rsplit('-').second))
-      Found->second = Own;
-  return Found->second;
-}
-
-static std::string hostCompilerOf(const Flags &Command, StringRef Directory) {
-  std::string Name = Command.HostCompiler;
-  if (Name.empty())
-    Name = sys::Process::GetEnv("NVCC_CCBIN").value_or("gcc");
-  if (!StringRef(Name).contains('/'))
-    return Name;
-  Name = absolutePath(Name, Directory);
-  return sys::fs::is_directory(Name) ? Name + "/gcc" : Name;
-}
-
-static void addHostCompiler(Flags &Command, StringRef Compiler,
+static void addHostCompiler(Flags &Command, const HostCompiler &Host,
                             std::vector<std::string> &Macros) {
-  bool IsClang = sys::path::filename(Compiler).contains("clang");
-  VersionTuple Version = versionOf(Compiler);
+  bool IsClang = Host.IsClang;
+  VersionTuple Version = Host.Version;
   std::array<StringRef, 3> Names = {"__GNUC__", "__GNUC_MINOR__",
                                     "__GNUC_PATCHLEVEL__"};
   if (IsClang)
@@ -85,9 +42,11 @@ static void addHostCompiler(Flags &Command, StringRef Compiler,
   // A guess, and the least and the most that nvcc takes.
   const unsigned Guesses[][3] = {
       {IsClang ? 18U : 13U, 6, IsClang ? 21U : 15U}, {1, 0, 5}, {0, 0, 8}};
-  MacroDoubt Doubt{"the version of the host compiler " + quote(Compiler) +
+  MacroDoubt Doubt{"the version of the host compiler " + quote(Host.Name) +
                        "; name one that is installed with -ccbin",
                    {"__GNUC_PREREQ"}};
+  if (Version.empty())
+    append_values(Doubt.Words, "__has_", "__cpp_");
   for (auto [Name, Part, Guess] : zip_equal(Names, Parts, Guesses)) {
     Macros.push_back(showMacro(Name + "=" + Twine(Part.value_or(Guess[0]))));
     if (Part)
@@ -101,14 +60,27 @@ static void addHostCompiler(Flags &Command, StringRef Compiler,
   if (IsClang)
     return;
   Macros.push_back(showMacro("__GNUG__=" + Twine(Parts[0].value_or(13))));
-  for (StringRef Name : {"__clang__", "__clang_major__", "__clang_minor__",
-                         "__clang_patchlevel__", "__clang_version__",
-                         "__llvm__", "__LITTLE_ENDIAN__"})
-    Macros.push_back(hideMacro(Name));
+  // nvcc takes the host compiler's default standard.
+  if (Parts[0].value_or(13) < 11)
+    Macros.emplace_back("-std=gnu++14");
+  MacroDoubt Floats{"floating-point types that only GCC has"};
+  for (StringRef Type :
+       {"FLT32", "FLT64", "FLT128", "DEC32", "DEC64", "DEC128"}) {
+    Floats.Words.push_back(("__" + Type).str());
+    for (StringRef Property : {"MANT_DIG", "DIG", "MAX", "MIN", "EPSILON"})
+      Floats.Most.push_back(showMacro("__" + Type + "_" + Property + "__=1"));
+  }
+  Command.Doubts.push_back(std::move(Floats));
+  Command.Doubts.push_back(
+      {"whether GCC makes position-independent code by default",
+       {"__PIC__", "__pic__", "__PIE__", "__pie__"},
+       {},
+       {showMacro("__PIC__=2"), showMacro("__pic__=2"), showMacro("__PIE__=2"),
+        showMacro("__pie__=2")}});
 }
 
 void addPredefinedMacros(Flags &Command, const Toolkit &Kit,
-                         StringRef Directory) {
+                         const HostCompiler &Host) {
   std::vector<std::string> Macros = {
       showMacro("__NVCC__=1"),
       showMacro("__CUDACC_VER_MAJOR__=" + Twine(Kit.Major)),
@@ -131,13 +103,16 @@ void addPredefinedMacros(Flags &Command, const Toolkit &Kit,
                               {"__AVX", "__SSE", "__FMA", "__BMI", "__F16C"},
                               {"-march=x86-64"},
                               {"-march=x86-64-v4"}});
-  addHostCompiler(Command, hostCompilerOf(Command, Directory), Macros);
+  addHostCompiler(Command, Host, Macros);
 
   // The command's own -D and -U come later, and win.
   StringSet<> Names;
   static_assert(ShownPrefix.size() == HiddenPrefix.size());
   for (StringRef Flag : Macros)
-    Names.insert(Flag.drop_front(2 + ShownPrefix.size()).split('=').first);
+    if (Flag.starts_with("-D"))
+      Names.insert(Flag.drop_front(2 + ShownPrefix.size()).split('=').first);
+  Names.insert_range(ArrayRef<StringRef>{"__clang__", "__clang_major__",
+                                         "__clang_minor__", "__llvm__"});
   for (std::string &Flag : Command.Parser) {
     auto [Name, Value] = StringRef(Flag).substr(2).split('=');
     if (!Names.contains(Name))

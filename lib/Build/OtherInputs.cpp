@@ -86,7 +86,9 @@ static std::vector<std::string> openCLFlags(const Flags &Command,
       Kept.push_back(Flag.str());
   }
   copy_if(Arguments, std::back_inserter(Kept), [](StringRef Flag) {
-    return Flag.starts_with("-cl-") && !Flag.starts_with("-cl-nv-");
+    return Flag.starts_with("-cl-") && !Flag.starts_with("-cl-nv-") &&
+           // These change no address, and Clang's front end lacks them.
+           Flag != "-cl-denorms-are-zero" && Flag != "-cl-no-subgroup-ifp";
   });
   return Kept;
 }

@@ -50,11 +50,12 @@ static FlagsStamp stampOf(const CompileCommand &Entry,
   return Stamp;
 }
 
-Unit ProjectLoader::readUnit(const CompileCommand &Entry) {
+Unit ProjectLoader::readUnit(const CompileCommand &Entry, bool ReachesNvcc) {
   Compiler Rules = Request.Rules.value_or(compilerOf(Entry));
   auto FromEnvironment = [&](StringRef Name) {
-    return splitCommand(
-        Rules == Compiler::Nvcc ? sys::Process::GetEnv(Name).value_or("") : "");
+    return splitCommand(Rules == Compiler::Nvcc && ReachesNvcc
+                            ? sys::Process::GetEnv(Name).value_or("")
+                            : "");
   };
   std::vector<std::string> Arguments = FromEnvironment("NVCC_PREPEND_FLAGS");
   append_range(Arguments, Entry.Arguments);
@@ -109,8 +110,11 @@ Error ProjectLoader::addUnit(Unit U, StringRef Program) {
       U.Command.HostCompiler.empty() && !Name.contains("clang") &&
       (Name.contains("g++") || Name == "c++"))
     U.Command.HostCompiler = Program;
-  if (U.Command.Mode.Rules == Compiler::Nvcc)
-    addPredefinedMacros(U.Command, U.Kit, U.Directory);
+  const HostCompiler &Host = findHostCompiler(U.Command, U.Kit, U.Directory);
+  if (U.Command.Mode.Rules == Compiler::Nvcc) {
+    addPredefinedMacros(U.Command, U.Kit, Host);
+    addHostHeaders(U.Command, Host);
+  }
   if (U.Command.TargetSet == "native")
     addGap(Result.Build.Gaps,
            gapAt(Gap::AssumedTarget, {}, "-arch=native was taken as sm_90"));

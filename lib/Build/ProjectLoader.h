@@ -50,7 +50,8 @@ private:
                    std::vector<std::string> Companions);
 
   /// A command that cannot be read gives a unit with a Problem.
-  Unit readUnit(const CompileCommand &Entry);
+  /// Only nvcc takes flags from the environment.
+  Unit readUnit(const CompileCommand &Entry, bool ReachesNvcc);
   Error addUnit(Unit U, StringRef Program);
   void addHostUnit(Unit U);
   void finish();

@@ -111,6 +111,26 @@ Error FileReader::readImports(const object::ELFObjectFileBase &Object) {
   return Error::success();
 }
 
+/// Fails if an object keeps its device code where no fatbin is to be found.
+static Error refuseOtherContainers(const object::ELFObjectFileBase &Object,
+                                   ArrayRef<StringRef> Names) {
+  if (!Object.isRelocatableObject() || is_contained(Names, FatbinSection) ||
+      is_contained(Names, RelocatableSection))
+    return Error::success();
+  for (auto [Section, Name] : zip(Object.sections(), Names)) {
+    if (Name == ".llvm.offloading" || Name.starts_with("__CLANG_OFFLOAD"))
+      return makeError("its device code is in Clang's format for offloading, "
+                       "which is not read");
+    if (Name.starts_with(".gnu.lto_.symtab") &&
+        expectedToOptional(Section.getContents())
+            .value_or("__cudaRegister")
+            .contains("__cudaRegister"))
+      return makeError("its device code is inside GCC's IR for -flto, which is "
+                       "not read; build it with -ffat-lto-objects");
+  }
+  return Error::success();
+}
+
 Error FileReader::readObject(const object::ELFObjectFileBase &Object) {
   SmallVector<StringRef> Names;
   for (const object::SectionRef &Section : Object.sections()) {
@@ -123,6 +143,8 @@ Error FileReader::readObject(const object::ELFObjectFileBase &Object) {
   bool IsLinked =
       !Object.isRelocatableObject() && is_contained(Names, FatbinSection);
   bool IsRelocatable = is_contained(Names, RelocatableSection) && !IsLinked;
+  if (Error Failure = refuseOtherContainers(Object, Names))
+    return Failure;
   Result.HasHostObject |= !IsRelocatable;
   for (auto [Section, Name] : zip(Object.sections(), Names)) {
     bool IsNamed = Name == FatbinSection || Name == RelocatableSection;

@@ -62,7 +62,7 @@ Expected<UnitSummary> readEntries(ArrayRef<FatbinEntry> Entries,
   UnitSummary U;
   auto Has = [&](FatbinEntry::Kind What, const Target &For) {
     return any_of(Entries, [&](const FatbinEntry &Other) {
-      return Other.What == What && Other.For.Arch == For.Arch;
+      return Other.What == What && Other.For.name() == For.name();
     });
   };
   std::vector<FatbinEntry> Ordered = Entries;

@@ -52,6 +52,10 @@ static std::string explain(const StackCopy &Copy) {
     return "it is passed by value to " + Callee + " and indexes it";
   case StackCopy::Address:
     return "its address is stored or computed with";
+  case StackCopy::Returned:
+    return "a local that is indexed at run time is built from its members";
+  case StackCopy::Copied:
+    return "Clang keeps a local copy of it that is indexed at run time";
   }
   llvm_unreachable("each reason has a case");
 }
@@ -64,6 +68,8 @@ static void addCauses(Finding &F, const StackCopy &Copy) {
   if (Copy.Why == StackCopy::Written || Copy.Why == StackCopy::CopyWritten)
     Say(Copy.Where,
         (Copy.Member.empty() ? "it" : Copy.Member) + " is written here");
+  else if (Copy.Why == StackCopy::Returned || Copy.Why == StackCopy::Copied)
+    Say(Copy.Where, "it is copied here");
   else
     Say(Copy.Where, Copy.Why == StackCopy::Address ? "the address is used here"
                                                    : "the call is here");
@@ -112,6 +118,8 @@ static void addCure(Finding &F, const Codebase &Code, const Instance &Lead,
   if (Copy.Why == StackCopy::CallByValue)
     return Say("take it by const reference there, and declare the parameter "
                "'const __grid_constant__'; or let the call be inlined");
+  if (Copy.Why == StackCopy::Returned || Copy.Why == StackCopy::Copied)
+    return Say("refer to the parameter in place of the copy");
   if (Copy.Why == StackCopy::CopyWritten)
     return Say("refer to the parameter in place of the copy, and use a local "
                "for just the part that is written");

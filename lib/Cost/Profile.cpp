@@ -8,6 +8,7 @@
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Regex.h"
 #include <cmath>
 
 using namespace llvm;
@@ -53,20 +54,69 @@ static Member metricNamed(StringRef Name) {
       .Default(nullptr);
 }
 
-/// In instructions or nanoseconds.
-static std::optional<double> valueOf(std::string Text, StringRef Unit) {
-  double Scale = StringSwitch<double>(Unit)
-                     .Cases({"", "inst", "ns", "nsecond"}, 1)
-                     .Cases({"Kinst", "us", "usecond"}, 1e3)
-                     .Cases({"Minst", "ms", "msecond"}, 1e6)
-                     .Cases({"Ginst", "s", "second"}, 1e9)
-                     .Default(0),
-         Number = 0;
-  erase(Text, ',');
-  if (!Scale || StringRef(Text).getAsDouble(Number) ||
-      !(Number >= 0 && Number < 1e30))
+/// To instructions or nanoseconds. Zero for another unit.
+static double scaleOf(StringRef Unit) {
+  return StringSwitch<double>(Unit)
+      .Cases({"", "inst", "ns", "nsecond"}, 1)
+      .Cases({"Kinst", "us", "usecond"}, 1e3)
+      .Cases({"Minst", "ms", "msecond"}, 1e6)
+      .Cases({"Ginst", "s", "second"}, 1e9)
+      .Default(0);
+}
+
+/// ncu writes numbers in the user's locale, with \p Point as the decimal mark.
+/// Nothing if \p Text cannot be such a number.
+static std::optional<double> numberIn(StringRef Text, char Point,
+                                      bool IsWhole) {
+  auto [Whole, Fraction] = Text.split(Point);
+  // Spaces of any width, an apostrophe or the other mark stand between groups.
+  static const Regex Grouped("^[0-9]+$|^[1-9][0-9]{0,2}([^0-9]+[0-9]{2,3})*"
+                             "[^0-9]+[0-9]{3}$");
+  if (!Grouped.match(Whole) || any_of(Whole, isAlpha) ||
+      !all_of(Fraction, isDigit) || (IsWhole && Fraction.size() == 3))
     return std::nullopt;
-  return Number * Scale;
+  std::string Plain;
+  copy_if(Whole, std::back_inserter(Plain), isDigit);
+  double Number = 0;
+  if (StringRef(Plain + "." + Fraction.str()).getAsDouble(Number) ||
+      Number >= 1e30)
+    return std::nullopt;
+  return Number;
+}
+
+namespace {
+
+/// One value of a profile, as it reads with a point and with a comma.
+struct Sample {
+  /// Null for a metric that only helps to tell the locale.
+  KernelProfile::Metric *Total;
+  std::array<std::optional<double>, 2> Values;
+  size_t Line;
+  std::string Text;
+};
+
+} // namespace
+
+static Error addSamples(ArrayRef<Sample> Samples, StringRef Path) {
+  std::array<bool, 2> Fits = {true, true};
+  for (const Sample &Each : Samples) {
+    if (!(Fits[0] && Each.Values[0]) && !(Fits[1] && Each.Values[1]))
+      return makeError("profile " + quote(Path) + " is damaged at line " +
+                       Twine(Each.Line) + ": " + quote(Each.Text) +
+                       " has another decimal mark than the lines before it");
+    Fits = {Fits[0] && Each.Values[0], Fits[1] && Each.Values[1]};
+  }
+  for (const Sample &Each : Samples) {
+    if (!Each.Total)
+      continue;
+    if (Fits[0] && Fits[1] && Each.Values[0] != Each.Values[1])
+      return makeError("profile " + quote(Path) + " is ambiguous at line " +
+                       Twine(Each.Line) + ": " + quote(Each.Text) +
+                       " depends on the locale; run ncu with LC_ALL=C");
+    Each.Total->Sum += *Each.Values[!Fits[0]];
+    ++Each.Total->Launches;
+  }
+  return Error::success();
 }
 
 static Error readProfile(StringRef Path, Profile &Into) {
@@ -76,6 +126,7 @@ static Error readProfile(StringRef Path, Profile &Into) {
   Row Header, Units;
   size_t Number = 0;
   bool HasMetric = false;
+  std::vector<Sample> Samples;
   auto Column = [&](StringRef Name) -> size_t {
     return find(Header, Name) - Header.begin();
   };
@@ -114,21 +165,28 @@ static Error readProfile(StringRef Path, Profile &Into) {
       Member Which = metricNamed(At == Column("Metric Value")
                                      ? Cells[Column("Metric Name")]
                                      : Header[At]);
-      if (!Which || Cells[At] == "n/a" || Cells[At].empty())
+      if ((!Which && At != Column("Metric Value")) || Cells[At] == "n/a" ||
+          Cells[At].empty())
         continue;
       StringRef Unit = IsRaw ? Units[At] : Cells[Column("Metric Unit")];
-      std::optional<double> Value = valueOf(Cells[At], Unit);
-      if (!Value)
-        return Damaged(quote((Cells[At] + " " + Unit).str()) +
-                       " is no count or time");
-      KernelProfile::Metric &Total = Into[Cells[Column("Kernel Name")]].*Which;
-      Total.Sum += *Value;
-      ++Total.Launches;
-      HasMetric = true;
+      double Scale = scaleOf(Unit);
+      Sample Own{nullptr, {}, Number, (Cells[At] + " " + Unit).str()};
+      for (auto [Point, Value] : zip(StringRef(".,"), Own.Values))
+        if ((Value =
+                 numberIn(Cells[At], Point, /*IsWhole=*/Which && Scale == 1)))
+          *Value *= Scale;
+      bool IsNumber = Own.Values[0] || Own.Values[1];
+      if (Which && (!Scale || !IsNumber))
+        return Damaged(quote(Own.Text) + " is no count or time");
+      if (Which)
+        Own.Total = &(Into[Cells[Column("Kernel Name")]].*Which);
+      if (IsNumber)
+        Samples.push_back(std::move(Own));
+      HasMetric |= Which != nullptr;
     }
   }
   if (HasMetric)
-    return Error::success();
+    return addSamples(Samples, Path);
   return refuse(quote(Path) +
                 (Header.empty() ? " is not the CSV of Nsight Compute"
                                 : " has none of the metrics that are needed"));

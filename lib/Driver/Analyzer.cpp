@@ -248,6 +248,8 @@ Analyzer::readHostFiles(const Project &P, ArrayRef<std::string> Files) {
           (StringRef(Flag).contains("GNU") ||
            StringRef(Flag).contains("clang")))
         U.Command.Parser.push_back(Flag);
+    addHostHeaders(U.Command, findHostCompiler(P.Units.front().Command, U.Kit,
+                                               P.Units.front().Directory));
     for (StringRef Name : {"__CUDACC__", "__NVCC__"})
       U.Command.Parser.push_back(hideMacro(Name));
     U.Command.Mode = {};

@@ -34,6 +34,26 @@ static void addReads(Codebase &Code, const Evaluation &How) {
     Job.finish(Code, std::move(Result));
 }
 
+/// Code that indexes a variable and gives no read of it may have been misread.
+static void addUnreadTables(Codebase &Code) {
+  std::set<std::pair<unsigned, StringRef>> Seen;
+  for (const Read &R : Code.Reads)
+    Seen.insert({{R.KernelIn.Unit, R.Symbol}, {R.VariableIn.Unit, R.Symbol}});
+  for (auto [Index, U] : enumerate(Code.Units))
+    for (const DevicePass &Pass : U.Passes)
+      for (const EntryPoint &Entry : Pass.Entries)
+        for (const DeviceUse &Use : Entry.Uses)
+          if (const Variable *V = Pass.find(Use.Symbol);
+              !U.fault() && Entry.IsKernel && Use.IsIndexed && V &&
+              V->From != Origin::Toolkit && !Seen.count({Index, ""}) &&
+              Seen.insert({Index, Use.Symbol}).second)
+            U.Gaps.push_back({Gap::UndecidedRead, Use.Where,
+                              quote(V->Name) + " is indexed at " +
+                                  displayLine(Use.Where) +
+                                  ", and no launch was found to read it",
+                              V->Name});
+}
+
 static bool includesAny(const UnitSummary &U, StringRef Path) {
   return isWithin(U.File, Path) || any_of(U.Sources, [&](const SourceFile &S) {
            return isWithin(S.Path, Path);
@@ -102,6 +122,7 @@ Expected<std::unique_ptr<Report>> evaluate(Codebase &Code,
   addHostFiles(Code, HostFiles);
   Around.addSurroundings(HostFiles, How.LooksUp);
   addReads(Code, How);
+  addUnreadTables(Code);
   Around.addCheckout();
 
   estimateCosts(Code);

@@ -100,9 +100,11 @@ public:
   Expected<ClangTidyOptions> readFile(StringRef Text, const std::string &Name) {
     Expected<ClangTidyOptions> Parsed = parseConfig(Text, Name);
     if (Parsed) {
+      // Beside Checks that name these, '*' means them too.
+      bool TurnsOn = namesOwnCheck(Parsed->Checks);
       for (auto *List : {&Parsed->Checks, &Parsed->WarningsAsErrors}) {
         checkGlobs(*List, Name, /*IsShared=*/true);
-        if (!namesOwnCheck(*List))
+        if (!TurnsOn && !namesOwnCheck(*List))
           List->reset();
       }
       if (Parsed->Checks || Parsed->WarningsAsErrors ||

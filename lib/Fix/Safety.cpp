@@ -14,6 +14,14 @@ static bool canBeConst(const Copy &C, const Codebase &Code,
                        const Copies &Variables) {
   const Variable &V = *C.Var;
   const UnitSummary &U = Code.Units[C.In.Unit];
+  // Zeros are there to be replaced. A unit that launches nothing may be a
+  // module, whose loader fills the variable by its name.
+  if ((V.Form.IsDefinition && V.Form.IsAllZero) ||
+      (V.Link != Linkage::Local &&
+       llvm::none_of(Variables.aliasesOf(C), [&](const Copy &Alias) {
+         return !Code.Units[Alias.In.Unit].Host.Launches.empty();
+       })))
+    return false;
   // With Clang, const puts it back in the bank.
   if (V.Hazards.ForbidsConst || V.Form.HoldsPointers || V.Form.IsExternC ||
       V.Link == Linkage::Weak || U.Mode.Rules != Compiler::Nvcc ||

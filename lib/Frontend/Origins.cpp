@@ -29,7 +29,7 @@ static DirectoryKind classify(StringRef Directory) {
   DirectoryKind &Kind = Found->second;
   if (!IsNew)
     return Kind;
-  Kind.IsPlatform = Holds("stdlib.h") || Holds("bits");
+  Kind.IsPlatform = Holds("stdlib.h") || Holds("bits") || Holds("stdint-gcc.h");
   Kind.IsToolkit = isWithin(Directory, BuiltinDirectory) ||
                    Holds("nvcc_prelude.h") ||
                    Holds("__clang_cuda_runtime_wrapper.h") ||

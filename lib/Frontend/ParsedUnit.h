@@ -95,6 +95,8 @@ struct DeviceAccess {
   bool IsLoad, IsFixed;
   /// Of the type that is loaded.
   uint64_t Alignment = 1;
+  /// It lies under a test that is false at compile time.
+  bool IsDead = false;
 };
 
 /// Those of one function, without its callees.
@@ -104,6 +106,9 @@ std::vector<DeviceAccess> accessesOf(ParsedUnit &Unit,
 /// The constants in the order of an unsorted bank. A specialisation that no
 /// compiled code names is left out.
 DeclSet constantsInOrder(ParsedUnit &Unit);
+
+/// The room that a variable of type \p T takes in the bank.
+uint64_t bankSizeOf(ParsedUnit &Unit, clang::QualType T);
 
 /// Those constants, each with its size and what the unit does with it.
 std::vector<Variable> describeVariables(ParsedUnit &Unit);

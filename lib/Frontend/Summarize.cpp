@@ -187,6 +187,7 @@ std::vector<DeviceAccess> accessesOf(ParsedUnit &Unit, const ValueDecl *D) {
         cast<VarDecl>(U.Target)->getMostRecentDecl()->getType(), Unit.AST);
     DeviceAccess Access{U.Target, U.Mention->getExprLoc(),    0,
                         Size,     F.What == AccessPath::Load, false};
+    Access.IsDead = isInDeadBranch(U.Mention, Unit.Graph, Unit.AST);
     Access.IsFixed = Access.IsLoad && F.Held.Offset;
     if (Access.IsLoad && sizeOf(F.Last->getType(), Unit.AST))
       Access.Alignment =
@@ -225,7 +226,7 @@ static void needReceivers(ParsedUnit &Unit) {
 /// Clang's own idea of the version stops at the newest that it knows.
 static unsigned toolkitOf(Preprocessor &PP) {
   const MacroInfo *Macro =
-      PP.getMacroInfo(PP.getIdentifierInfo("CUDA_VERSION"));
+      PP.getMacroInfo(PP.getIdentifierInfo("CUDART_VERSION"));
   unsigned Version = 0;
   if (Macro && Macro->getNumTokens())
     StringRef(PP.getSpelling(Macro->tokens().front()))

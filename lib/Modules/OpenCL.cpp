@@ -16,6 +16,7 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
+#include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -25,7 +26,7 @@ using namespace modules;
 /// From here on, one `__constant` argument puts all data in global memory.
 constexpr unsigned MovesToGlobal = 90;
 
-/// What the driver offers, and sub-groups, which it only lacks at run time.
+/// What the driver offers.
 constexpr const char *Extensions =
     "-cl-ext=-all,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_int64,"
     "+__opencl_c_images,+cl_khr_3d_image_writes,+__opencl_c_3d_image_writes,"
@@ -33,14 +34,44 @@ constexpr const char *Extensions =
     "+cl_khr_global_int32_extended_atomics,+cl_khr_local_int32_base_atomics,"
     "+cl_khr_local_int32_extended_atomics,+cl_khr_int64_base_atomics,"
     "+cl_khr_int64_extended_atomics,+cl_clang_storage_class_specifiers,"
-    "+__opencl_c_program_scope_global_variables,+__opencl_c_subgroups";
+    "+__opencl_c_program_scope_global_variables";
+
+/// The driver has no sub-groups, so no macro announces them. Code that calls
+/// them all the same is read as if they were warps. It has the work-item
+/// functions of OpenCL C 2.0 in any version.
+constexpr StringRef SubGroupsPath = "/cmem-tidy/sub_groups.h";
+constexpr StringRef SubGroups = R"(#pragma clang system_header
+#define __cmem_any __attribute__((overloadable))
+uint __cmem_any get_sub_group_size(void), __cmem_any get_max_sub_group_size(void),
+  __cmem_any get_num_sub_groups(void), __cmem_any get_enqueued_num_sub_groups(void),
+  __cmem_any get_sub_group_id(void), __cmem_any get_sub_group_local_id(void);
+#if __OPENCL_C_VERSION__ < 200
+size_t __cmem_any get_local_linear_id(void), __cmem_any get_global_linear_id(void),
+  __cmem_any get_enqueued_local_size(uint);
+#endif
+void __cmem_any sub_group_barrier(cl_mem_fence_flags);
+int __cmem_any sub_group_all(int), __cmem_any sub_group_any(int);
+#define __cmem_folds(T, F) \
+  T __cmem_any F##add(T), __cmem_any F##min(T), __cmem_any F##max(T);
+#define __cmem_all(T) \
+  T __cmem_any sub_group_broadcast(T, uint), __cmem_any sub_group_shuffle(T, uint), \
+    __cmem_any sub_group_shuffle_xor(T, uint), __cmem_any sub_group_shuffle_up(T, uint), \
+    __cmem_any sub_group_shuffle_down(T, uint); \
+  __cmem_folds(T, sub_group_reduce_) __cmem_folds(T, sub_group_scan_inclusive_) \
+  __cmem_folds(T, sub_group_scan_exclusive_)
+__cmem_all(int) __cmem_all(uint) __cmem_all(long) __cmem_all(ulong) __cmem_all(float)
+__cmem_all(double)
+)";
 
 static std::vector<std::string> compilerArguments(const Unit &U) {
   std::vector<std::string> Args = {"-triple",
                                    "nvptx64-nvidia-nvcl",
                                    "-x",
                                    "cl",
-                                   "-cl-std=CL3.0",
+                                   "-cl-std=CL1.2",
+                                   "-fgnu-keywords",
+                                   "-include",
+                                   SubGroupsPath.str(),
                                    Extensions,
                                    "-finclude-default-header",
                                    "-fdeclare-opencl-builtins",
@@ -115,7 +146,8 @@ void ProgramAction::EndSourceFileAction() {
   for (const auto &[File, Contents] :
        llvm::make_range(Sources.fileinfo_begin(), Sources.fileinfo_end()))
     if (std::optional<StringRef> Text = Contents->getBufferDataIfLoaded();
-        Text && !isWithin(File.getName(), resourceDirectory()))
+        Text && !isWithin(File.getName(), resourceDirectory()) &&
+        File.getName() != SubGroupsPath)
       Into.Sources.push_back({canonicalPath(File.getName()), digest(*Text)});
   llvm::sort(Into.Sources, [](auto &A, auto &B) { return A.Path < B.Path; });
   // Those gaps are about CUDA's keyword.
@@ -204,6 +236,8 @@ UnitSummary readOpenCL(const Unit &U) {
               "Clang refuses the flags: " + Messages.err_begin()->second)};
     return Result;
   }
+  Invocation->getPreprocessorOpts().addRemappedFile(
+      SubGroupsPath, llvm::MemoryBuffer::getMemBuffer(SubGroups).release());
   llvm::LLVMContext Context;
   clang::CompilerInstance Compiler(std::move(Invocation));
   Compiler.setVirtualFileSystem(llvm::vfs::getRealFileSystem());

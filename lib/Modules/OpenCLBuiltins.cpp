@@ -7,6 +7,7 @@
 #include "OpenCL.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 
 using namespace llvm;
 
@@ -28,6 +29,7 @@ private:
   Value *workItem();
   Value *integer();
   Value *access();
+  Value *subGroup();
   Value *argument(unsigned Index) { return Call.getArgOperand(Index); }
 
   CallInst &Call;
@@ -153,8 +155,43 @@ Value *Translator::access() {
   return nullptr;
 }
 
+/// As an operation of a warp that relates the lanes alike. Its value may
+/// differ.
+Value *Translator::subGroup() {
+  StringRef Operation = Name;
+  Type *T = Call.getType();
+  if (!Operation.consume_front("sub_group_") || !T->isIntegerTy())
+    return nullptr;
+  Value *All = Builder.getInt32(~0U);
+  Value *Own = Builder.CreateZExtOrTrunc(argument(0), Builder.getInt32Ty());
+  Intrinsic::ID Shuffle =
+      StringSwitch<Intrinsic::ID>(Operation)
+          .Cases({"broadcast", "shuffle"}, Intrinsic::nvvm_shfl_sync_idx_i32)
+          .Case("shuffle_xor", Intrinsic::nvvm_shfl_sync_bfly_i32)
+          .Case("shuffle_up", Intrinsic::nvvm_shfl_sync_up_i32)
+          .Case("shuffle_down", Intrinsic::nvvm_shfl_sync_down_i32)
+          .Default(Intrinsic::not_intrinsic);
+  Value *Result = nullptr;
+  if (Shuffle)
+    Result = Builder.CreateIntrinsic(
+        Shuffle, {},
+        {All, Own, argument(1),
+         Builder.getInt32(Operation == "shuffle_up" ? 0 : 31)});
+  else if (Operation.starts_with("scan_"))
+    Result = Builder.CreateAdd(
+        read("laneid"),
+        Builder.CreateMul(read("laneid"),
+                          Builder.CreateIntrinsic(
+                              Intrinsic::nvvm_redux_sync_add, {}, {Own, All})));
+  else
+    Result =
+        Builder.CreateIntrinsic(Intrinsic::nvvm_redux_sync_add, {}, {Own, All});
+  return Builder.CreateZExtOrTrunc(Result, T);
+}
+
 Value *Translator::translate() {
   Value *Result = workItem();
+  Result = Result ? Result : subGroup();
   Result = Result ? Result : integer();
   return Result ? Result : access();
 }
@@ -177,7 +214,8 @@ void translateOpenCLBuiltins(Module &M) {
       }
     }
     // The rest are functions of their arguments, as those of libdevice are.
-    if (!Name.starts_with("atom") && !Name.starts_with("sub_group_") &&
+    if (!Name.starts_with("atom") &&
+        (!Name.starts_with("sub_group_") || Name.ends_with("barrier")) &&
         !Name.starts_with("work_group_"))
       F.setName("__nv_opencl" + F.getName().str());
   }

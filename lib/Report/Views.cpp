@@ -32,8 +32,8 @@ std::vector<Read> shownReads(const Report &R) {
     if (const Variable *V = R.Code.variableOf(Each);
         V && Each.Where.File.empty())
       Each.Where = V->Where;
-    if (Each.Source == AddressSource::Literals || Each.Where.File.empty() ||
-        !R.shows(Each.Where, Each.KernelIn.Unit) ||
+    if (Each.Source == AddressSource::Literals || Each.IsGeneric ||
+        Each.Where.File.empty() || !R.shows(Each.Where, Each.KernelIn.Unit) ||
         (Each.IsParameter && !R.Options[Each.KernelIn.Unit].needsParameters()))
       continue;
     Read &Known = Worst

@@ -68,6 +68,6 @@ CASE(rowAndColumn, 8, 128) { out[GID] = READ(grid[TID & 3][TID >> 4 & 1]); }
 CASE(innerArray, 3, 128) { out[GID] = READ(rows[n & 63].Values[TID % 3]); }
 CASE(bytes, 32, 128) { out[GID] = READ(((const char *)table)[TID]); }
 CASE(vectors, 8, 128) { out[GID] = READ(((const int2 *)rows)[TID / 4]).x; }
-CASE(throughInteger, 32, 128) { out[GID] = READ(*(const int *)((size_t)table + 4 * TID)); }
-CASE(pointerArray, 2, 128) { const int *p[] = {table, other}; out[GID] = READ(p[TID & 1][n & 63]); }
-CASE(constantOrGlobal, 8, 128) { const int *p = n & 1 ? table : in; out[GID] = READ(p[TID & 7]); }
+GENERIC(throughInteger, 32, 128) { out[GID] = READ(*(const int *)((size_t)table + 4 * TID)); }
+GENERIC(pointerArray, 2, 128) { const int *p[] = {table, other}; out[GID] = READ(p[TID & 1][n & 63]); }
+GENERIC(constantOrGlobal, 8, 128) { const int *p = n & 1 ? table : in; out[GID] = READ(p[TID & 7]); }

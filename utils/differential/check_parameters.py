@@ -22,7 +22,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict
 
-from nvcc_banks import NVCC
+from units import NVCC
 
 TARGET = "-arch=sm_80"
 MIN_BYTES = 64

@@ -1,7 +1,6 @@
 """What nvcc makes of a program's constant banks."""
 
 import re
-import shutil
 import struct
 import subprocess
 import tempfile
@@ -9,9 +8,8 @@ from pathlib import Path
 from typing import TypedDict
 
 from random_units import Program
+from units import NVCC
 
-# Called by a bare name, nvcc may take another nvcc's directory for its own.
-NVCC = shutil.which("nvcc") or "nvcc"
 LINK = "link"
 REFUSAL = re.compile(r"too much global constant data \(0x([0-9a-f]+) bytes")
 CRASH = re.compile(r"Floating point exception|Segmentation fault|Internal error")

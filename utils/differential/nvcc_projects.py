@@ -8,9 +8,10 @@ import tempfile
 from pathlib import Path
 
 from build_files import Command
-from nvcc_banks import CRASH, NVCC, REFUSAL
+from nvcc_banks import CRASH, REFUSAL
 from project_plan import SYSTEM_HEADERS, USER_HEADERS
 from random_projects import BUILD, Project
+from units import NVCC
 
 CMAKE = ["cmake", f"-DCMAKE_CUDA_COMPILER={NVCC}", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
 

@@ -15,7 +15,7 @@
 #ifndef CMEM_BUILD_MACROS_H
 #define CMEM_BUILD_MACROS_H
 
-#include "cmem/Build/Toolkit.h"
+#include "cmem/Build/HostCompiler.h"
 
 namespace cmem {
 
@@ -32,9 +32,9 @@ std::string showMacro(const Twine &Definition);
 std::string hideMacro(StringRef Name);
 
 /// Adds the macros to the flags of a command of nvcc's, and the doubts about
-/// them. \p Directory is where it runs.
+/// them.
 void addPredefinedMacros(Flags &Command, const Toolkit &Kit,
-                         StringRef Directory);
+                         const HostCompiler &Host);
 
 } // namespace cmem
 

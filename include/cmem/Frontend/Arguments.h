@@ -20,6 +20,9 @@ ArrayRef<BuiltinHeader> builtinHeaders();
 /// Where those headers seem to be when the tool itself parses.
 inline constexpr StringRef BuiltinDirectory = "/cmem-tidy/include";
 
+/// The one that each unit of nvcc's is made to include.
+inline constexpr StringRef PreludeName = "nvcc_prelude.h";
+
 /// The flags with which stock Clang reads \p U as nvcc would for \p For, given
 /// the tool's headers in \p HeaderDirectory. They name neither a side nor a
 /// file.

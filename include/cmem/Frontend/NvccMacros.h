@@ -7,14 +7,20 @@
 #ifndef CMEM_FRONTEND_NVCCMACROS_H
 #define CMEM_FRONTEND_NVCCMACROS_H
 
+#include "llvm/ADT/StringRef.h"
+
 namespace clang {
+class MacroInfo;
 class Preprocessor;
 } // namespace clang
 
 namespace cmem {
 
-/// Makes `__NVCC__` and the version's macros visible to all but the toolkit's
-/// headers, which would use built-ins that only nvcc has.
+/// A macro that no file defines.
+clang::MacroInfo *makeMacro(clang::Preprocessor &PP, llvm::StringRef Body);
+
+/// Shows the macros of nvcc and its host compiler to all but the toolkit's and
+/// the platform's headers, which would use built-ins that Clang lacks.
 void defineNvccMacros(clang::Preprocessor &PP, unsigned Major, unsigned Minor);
 
 /// Inferred directories are searched last, so that they hide no system header.

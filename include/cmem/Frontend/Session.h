@@ -58,6 +58,10 @@ public:
   std::string precompile(const Unit &U, const Target *For,
                          ArrayRef<std::string> Headers);
 
+  /// The `#define` of each macro that the end of \p U sees for its newest
+  /// target.
+  Expected<std::vector<std::string>> listMacros(const Unit &U);
+
   /// Changes with the C++ library and the system's include paths.
   std::string toolchainKey(const Unit &U);
 

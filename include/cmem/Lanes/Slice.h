@@ -28,6 +28,8 @@ inline constexpr StringRef Root = "cmem-root";
 /// On a kernel whose by-value parameters are to be examined. The value is its
 /// symbol.
 inline constexpr StringRef Examined = "cmem-examined";
+/// On a root that the device link may inline into another unit's code.
+inline constexpr StringRef LinkTimeInlined = "cmem-link-time-inlined";
 } // namespace marks
 
 struct SliceOptions {
@@ -35,6 +37,8 @@ struct SliceOptions {
   bool Parameters = false;
   /// Other units can define the functions that this one declares.
   bool Relocatable = false;
+  /// Whose optimiser decides if a parameter is copied.
+  Compiler Rules = Compiler::Nvcc;
 };
 
 /// The place of a location, if that is in a file of the user's.

@@ -64,6 +64,8 @@ struct DeviceUse {
   bool IsFolded = false;
   /// Each read is at an offset known from the source.
   bool IsFixed = false;
+  /// Live code loads from it at an offset that is not.
+  bool IsIndexed = false;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("symbol", Symbol);
@@ -71,6 +73,7 @@ struct DeviceUse {
     Field("where", Where);
     Field("isFolded", IsFolded);
     Field("isFixed", IsFixed);
+    Field("isIndexed", IsIndexed);
   }
 };
 

@@ -53,6 +53,8 @@ struct LaneRead {
   bool DependsOnData = false;
   /// The distances between the lanes' addresses are known, so Ways is no bound.
   bool IsExact = false;
+  /// nvcc cannot tell the pointer's address space, so this is no `ld.const`.
+  bool IsGeneric = false;
   /// The value only goes to shared memory.
   bool IsStaging = false;
   /// The pointer may lead to another variable in the bank too.
@@ -76,6 +78,7 @@ struct LaneRead {
     Field("source", Source);
     Field("dependsOnData", DependsOnData);
     Field("isExact", IsExact);
+    Field("isGeneric", IsGeneric);
     Field("isStaging", IsStaging);
     Field("isAmbiguous", IsAmbiguous);
     Field("blockShapeCures", BlockShapeCures);

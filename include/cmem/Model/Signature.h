@@ -32,6 +32,10 @@ struct StackCopy {
     CallByValue,
     /// Its address is stored, or becomes a number.
     Address,
+    /// A local that is indexed gets it member by member, as from a function.
+    Returned,
+    /// Clang is the compiler, and keeps any local copy that is indexed.
+    Copied,
   };
   /// For which targets nvcc cannot avoid it. The later include the earlier.
   enum Extent : uint8_t {
@@ -61,8 +65,9 @@ struct StackCopy {
 };
 
 inline ArrayRef<StringRef> enumNames(StackCopy::Reason) {
-  static constexpr StringRef Names[] = {"written", "copy-written", "call",
-                                        "call-by-value", "address"};
+  static constexpr StringRef Names[] = {
+      "written", "copy-written", "call",  "call-by-value",
+      "address", "returned",     "copied"};
   return Names;
 }
 inline ArrayRef<StringRef> enumNames(StackCopy::Extent) {

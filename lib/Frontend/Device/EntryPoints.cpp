@@ -95,7 +95,9 @@ EntryPoints findEntryPoints(ParsedUnit &Unit) {
                       V->getAnyInitializer() && IsFixed;
       Entry.Uses.push_back({Unit.symbolOf(D), bytesCovered(Accesses),
                             Unit.Where.locate(Accesses.front()->Loc), IsFolded,
-                            IsFixed});
+                            IsFixed, llvm::any_of(Accesses, [](auto *A) {
+                              return A->IsLoad && !A->IsFixed && !A->IsDead;
+                            })});
     }
     // With no table of its own, a function can still compute another's index.
     Entry.IsSliced = Indexes || !Entry.Calls.empty() || !Entry.IsKernel;

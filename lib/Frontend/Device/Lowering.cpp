@@ -34,6 +34,15 @@ static std::string compilationDirectory(const ParsedUnit &Unit) {
   return canonicalPath(Directory);
 }
 
+/// Clang reads a constexpr variable from a private copy, and nvcc in place.
+static void replaceCopies(llvm::GlobalVariable &Variable) {
+  std::string Prefix = (Variable.getName() + ".const").str();
+  for (llvm::GlobalVariable &Copy : Variable.getParent()->globals())
+    if (Copy.hasPrivateLinkage() && Copy.getName().starts_with(Prefix))
+      Copy.replaceAllUsesWith(
+          llvm::ConstantExpr::getPointerCast(&Variable, Copy.getType()));
+}
+
 /// Emits \p Code and nothing else, so that errors elsewhere do no harm.
 static std::unique_ptr<llvm::Module>
 generate(ParsedUnit &Unit, const DeclSet &Roots, const DeclSet &Code,
@@ -86,7 +95,8 @@ generate(ParsedUnit &Unit, const DeclSet &Roots, const DeclSet &Code,
     if (IsStart ? !IsSound(D) : !Unit.isConstant(D))
       continue;
     GlobalDecl Global = globalOf(IsSound(D) ? Unit.Graph[D].D : D);
-    if (IsStart)
+    if (const auto *V = dyn_cast<VarDecl>(D);
+        IsStart || (IsSound(D) && V->isConstexpr() && !V->isStaticLocal()))
       Generator->GetAddrOfGlobal(Global, /*isForDefinition=*/false);
     Named.emplace_back(Generator->GetMangledName(Global), D);
   }
@@ -104,9 +114,12 @@ generate(ParsedUnit &Unit, const DeclSet &Roots, const DeclSet &Code,
       V->addAttribute(marks::Variable, Unit.symbolOf(D));
       // Clang calls them all constant, but the host can replace the values.
       V->setConstant(D->getType().isConstant(Unit.AST));
+      replaceCopies(*V);
     }
     if (F && Roots.contains(D))
       F->addFnAttr(marks::Root, Unit.symbolOf(D));
+    if (F && Roots.contains(D) && Unit.Mode.LinkTimeOptimized)
+      F->addFnAttr(marks::LinkTimeInlined);
     if (F && Unit.ExaminedKernels.contains(D))
       F->addFnAttr(marks::Examined, Unit.symbolOf(D));
     // The code that takes the address may not be among what was emitted.
@@ -242,7 +255,7 @@ std::vector<ParameterUse> lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots,
         restoreDialect(*Call);
   DebugFiles Files(Unit, Code);
   SliceFacts Facts = sliceModule(
-      *M, {Parameters, Unit.Mode.Relocatable},
+      *M, {Parameters, Unit.Mode.Relocatable, Unit.Mode.Rules},
       [&](const llvm::DILocation &Where) { return Files.locate(Where); });
   if (!Roots.empty()) {
     Into.Workloads = std::move(Facts.Workloads);

@@ -14,6 +14,7 @@
 #include "AccessPath.h"
 #include "Frontend/ParsedUnit.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include <set>
 
 using namespace clang;
 
@@ -23,23 +24,24 @@ namespace {
 /// Also sees the names in types, such as `decltype(table)`.
 class OtherMentions : public ConstDynamicRecursiveASTVisitor {
 public:
-  OtherMentions(ParsedUnit &Unit, const llvm::DenseSet<const Expr *> &Judged,
-                DeclSet &Found)
-      : Unit(Unit), Judged(Judged), Found(Found) {}
+  OtherMentions(ParsedUnit &Unit,
+                const llvm::DenseSet<SourceLocation> &Harmless, DeclSet &Found)
+      : Unit(Unit), Harmless(Harmless), Found(Found) {}
 
   bool TraverseDecl(const Decl *D) override {
     return !D || !Unit.Where.isUsers(D->getLocation()) ||
            ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
   }
   bool VisitDeclRefExpr(const DeclRefExpr *Name) override {
-    if (Unit.isConstant(namedBy(Name)) && !Judged.contains(Name))
+    if (Unit.isConstant(namedBy(Name)) &&
+        !Harmless.contains(Name->getExprLoc()))
       Found.insert(namedBy(Name));
     return true;
   }
 
 private:
   ParsedUnit &Unit;
-  const llvm::DenseSet<const Expr *> &Judged;
+  const llvm::DenseSet<SourceLocation> &Harmless;
   DeclSet &Found;
 };
 
@@ -82,6 +84,15 @@ static bool isHarmless(ParsedUnit &Unit, const ValueDecl *Within,
   if (keepsExactType(Within->getType()) || !isOnDevice(Within))
     return false;
   AccessPath Path = accessPathOf(U.Mention, {}, Unit.Graph, Unit.AST);
+  // Only a cast in C's style may drop the const.
+  for (const Stmt *S = U.Mention; S != Path.Last;)
+    if (const auto *Cast =
+            dyn_cast<CXXNamedCastExpr>(S = Unit.Graph.parentOf(S))) {
+      QualType To = Cast->getTypeAsWritten()->getPointeeType();
+      if (!isa<CXXConstCastExpr>(Cast) && !To.isNull() &&
+          !To.isConstant(Unit.AST))
+        return false;
+    }
   return Path.What == AccessPath::Load || Path.What == AccessPath::Ignored ||
          Path.Held.IsConstView;
 }
@@ -98,23 +109,65 @@ bool canBeConst(ParsedUnit &Unit, const FunctionDecl *F, const ParmVarDecl *P) {
   });
 }
 
+/// The names that the user's files spell where the parser never saw them: in
+/// skipped code, a string, or a macro's argument that was dropped.
+static llvm::StringSet<> findUnparsedNames(ParsedUnit &Unit,
+                                           const llvm::StringSet<> &Names) {
+  const SourceManager &Sources = Unit.Where.sources();
+  std::set<Location> Parsed;
+  for (const SourceWatch::Name &Token : Unit.Watch.Names)
+    if (Names.contains(Token.Identifier->getName()))
+      Parsed.insert(Unit.Where.locate(Sources.getSpellingLoc(Token.Loc)));
+  llvm::StringSet<> Found;
+  for (FileID File : Unit.Watch.UserFiles) {
+    StringRef Text = Sources.getBufferData(File);
+    if (llvm::none_of(Names.keys(),
+                      [&](StringRef Name) { return Text.contains(Name); }))
+      continue;
+    for (const RawToken &T : Unit.Where.tokensOf(File))
+      if (StringRef Name = T.Text.trim('"');
+          Names.contains(Name) &&
+          !Parsed.count(Unit.Where.locate(
+              Sources.getComposedLoc(File, T.Text.begin() - Text.begin()))))
+        Found.insert(Name);
+  }
+  return Found;
+}
+
 DeclSet findMutableConstants(ParsedUnit &Unit, const DeclSet &Code) {
   DeclSet Found;
-  llvm::DenseSet<const Expr *> Judged;
+  // A mention in a template is judged by its instantiations, and needs one.
+  llvm::DenseSet<SourceLocation> Harmless;
   for (const ValueDecl *D : Code) {
     for (const Use &U : Unit.Graph[D].Uses) {
-      if (!Unit.isConstant(U.Target))
+      if (!Unit.isConstant(U.Target) || D->isTemplated())
         continue;
-      Judged.insert(U.Mention);
-      // A template's instantiations speak for it.
-      if (!D->isTemplated() && !isHarmless(Unit, D, U))
+      if (isHarmless(Unit, D, U))
+        Harmless.insert(U.Mention->getExprLoc());
+      else
         Found.insert(U.Target);
     }
   }
-  OtherMentions Search(Unit, Judged, Found);
+  OtherMentions Search(Unit, Harmless, Found);
   for (const Decl *D : Unit.AST.getTranslationUnitDecl()->noload_decls())
     if (!D->isFromASTFile())
       Search.TraverseDecl(D);
+
+  llvm::StringSet<> Names;
+  for (const ValueDecl *D : Unit.Constants)
+    Names.insert(D->getName());
+  llvm::StringSet<> Unparsed = findUnparsedNames(Unit, Names);
+  const SourceManager &Sources = Unit.Where.sources();
+  for (const ValueDecl *D : Unit.Constants)
+    // The const takes the keyword's place, which must be before the name.
+    if (Unparsed.contains(D->getName()) ||
+        llvm::any_of(D->redecls(), [&](const Decl *Each) {
+          const auto *Keyword = Each->getAttr<CUDAConstantAttr>();
+          return Keyword && !Keyword->isImplicit() &&
+                 Sources.isBeforeInTranslationUnit(Each->getLocation(),
+                                                   Keyword->getLocation());
+        }))
+      Found.insert(D);
   return Found;
 }
 

@@ -77,9 +77,6 @@ uint64_t VariableDescriber::alignmentOf(const VarDecl *V) {
   if (!sizeOf(Element, AST))
     return 1;
   uint64_t Natural = AST.getTypeAlignInChars(V->getType()).getQuantity();
-  // It is a double on the device, but keeps the host's alignment.
-  if (IsNvcc && Element->isSpecificBuiltinType(BuiltinType::LongDouble))
-    Natural = 16;
   uint64_t Declared = V->getMaxAlignment() / AST.getCharWidth();
   if (!Declared || (IsNvcc && isa<VarTemplateSpecializationDecl>(V)))
     return Natural;
@@ -119,7 +116,8 @@ Variable VariableDescriber::describe(const VarDecl *First) {
   Result.Identifier = V->getName();
   Result.Symbol = Unit.symbolOf(V);
   Result.Declarations = describeDeclarations(Unit, V);
-  Result.Bytes = Unit.Unsized.contains(First) ? 0 : sizeOf(V->getType(), AST);
+  Result.Bytes =
+      Unit.Unsized.contains(First) ? 0 : bankSizeOf(Unit, V->getType());
   Result.Alignment = alignmentOf(V);
   Result.Link = Unit.linkageOf(V);
 
@@ -252,7 +250,8 @@ Presence VariableDescriber::presenceWithNvcc(const VarDecl *V,
     return Presence::Absent;
   if (Used.IsReached && (Mode.Unoptimized || Mode.Haste == FastCompile::Most))
     return Presence::Present;
-  bool IsSingle = Var.Form.Dimensions <= 1 && Var.Bytes == sizeOf(Element, AST);
+  bool IsSingle =
+      Var.Form.Dimensions <= 1 && Var.Bytes == bankSizeOf(Unit, Element);
   if (!Used.IsIndexed || (IsSingle && Element->isScalarType()))
     return Used.IsReached && Mode.Haste == FastCompile::Some ? Presence::Maybe
                                                              : Presence::Absent;

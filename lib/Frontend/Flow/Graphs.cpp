@@ -287,12 +287,12 @@ std::optional<HostFunction> GraphBuilder::build(const FunctionDecl *F) {
 
   Linkage Link = Unit.linkageOf(F);
   HostFunction Result{
-      Unit.nameOf(F),
-      Unit.symbolOf(F),
-      Unit.Where.locate(F->getLocation()),
-      Link == Linkage::Local,
-      Link == Linkage::Weak,
-      Unit.Watch.PP->isMacroDefined("CUDA_API_PER_THREAD_DEFAULT_STREAM")};
+      Unit.nameOf(F), Unit.symbolOf(F), Unit.Where.locate(F->getLocation()),
+      Link == Linkage::Local, Link == Linkage::Weak,
+      // In CUDA source the runtime's header is read before any #define.
+      Unit.Watch.PP->isMacroDefined(
+          Unit.Mode.HostOnly ? "CUDA_API_PER_THREAD_DEFAULT_STREAM"
+                             : "__CUDART_API_PER_THREAD_DEFAULT_STREAM")};
   llvm::BitVector Survives = findSurvivors(*Flow);
   llvm::SetVector<const CFGBlock *> Order;
   Order.insert(&Flow->getEntry());

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Frontend/Arguments.h"
+#include "cmem/Build/HostCompiler.h"
 #include "cmem/Config.h"
 #include "cmem/Support/Files.h"
 #include "clang/Basic/Cuda.h"
@@ -68,24 +69,58 @@ static void addToolkit(std::vector<std::string> &Args, const Toolkit &Kit,
   std::string Headers = Kit.Root + "/include";
   if (Kit.isAtLeast(13, 1))
     append_values(Args, "-isystem", (HeaderDirectory + "/cccl").str());
-  append_values(Args, "-isystem", Headers + "/cccl");
   // In front of the C++ library, the C library's headers would break it.
   if (Kit.Root != "/usr")
     append_values(Args, "-isystem", Headers);
   if (!Kit.MathHeaders.empty())
     append_values(Args, "-isystem", Kit.MathHeaders);
-  append_values(Args, "-idirafter", (HeaderDirectory + "/fallback").str());
 }
 
-static void addNvccDialect(std::vector<std::string> &Args, const Unit &U,
-                           StringRef HeaderDirectory) {
+/// The command's flags, with the toolkit where nvcc searches it: behind each
+/// -I, and before each -isystem.
+static void addSearchPath(std::vector<std::string> &Args, const Unit &U,
+                          StringRef HeaderDirectory) {
+  std::vector<std::string> Late, Last;
+  bool NamesToolkit = false;
+  for (ArrayRef<std::string> Rest = U.Command.Parser; !Rest.empty();) {
+    const std::string &Flag = Rest.consume_front();
+    StringRef Directory =
+        Flag == "-I" || Flag == "-isystem" ? StringRef(Rest.front()) : "";
+    // GCC searches a directory that is named both ways as a system one.
+    if (Flag == "-isystem" && !NamesToolkit &&
+        canonicalPath(Directory) == canonicalPath("include", U.Kit.Root)) {
+      NamesToolkit = true;
+      addToolkit(Late, U.Kit, HeaderDirectory);
+    }
+    // No toolkit may hide the chosen one, but another may hold cuDNN, say.
+    if (!Directory.empty() &&
+        (holdsToolkitHeaders(Directory) ||
+         (Directory.consume_back("/cccl") && holdsToolkitHeaders(Directory))))
+      append_values(Last, "-idirafter", Rest.consume_front());
+    else if (Flag == "-isystem")
+      append_values(Late, Flag, Rest.consume_front());
+    else
+      Args.push_back(Flag);
+  }
+  if (!NamesToolkit && U.Command.Mode.Rules == Compiler::Nvcc)
+    addToolkit(Args, U.Kit, HeaderDirectory);
+  append_range(Args, Late);
+  if (!NamesToolkit && U.Command.Mode.Rules != Compiler::Nvcc)
+    addToolkit(Args, U.Kit, HeaderDirectory);
+  append_values(Args, "-isystem", U.Kit.Root + "/include/cccl");
+  append_range(Args, Last);
+}
+
+static void addNvccDialect(std::vector<std::string> &Args, const Unit &U) {
   SmallVector<std::string> Architectures;
   for (const Target &T : U.Command.Targets)
     Architectures.push_back(utostr(uint64_t(T.Arch) * 10));
   Architectures.erase(unique(Architectures), Architectures.end());
   append_values(Args, "-D__CUDA_ARCH_LIST__=" + join(Architectures, ","),
-                "-include", (HeaderDirectory + "/nvcc_prelude.h").str(),
-                "-fno-spell-checking", "-fheinous-gnu-extensions");
+                "-D__cmem_cuda_version=" + utostr(uint64_t(U.Kit.Major) * 1000 +
+                                                  uint64_t(U.Kit.Minor) * 10),
+                "-include", PreludeName.str(), "-fno-spell-checking",
+                "-fheinous-gnu-extensions");
   if (U.Command.Mode.Relocatable)
     Args.emplace_back("-D__CUDACC_RDC__");
 }
@@ -118,12 +153,11 @@ std::vector<std::string> clangArguments(const Unit &U, const Target &For,
                                    "-target-sdk-version=" + knownToClang(U.Kit),
                                    "-Xclang",
                                    "-fcuda-allow-variadic-functions",
-                                   "-include",
-                                   "__clang_cuda_runtime_wrapper.h",
                                    "-isystem",
                                    HeaderDirectory.str()};
   // An archive takes the program away from the toolchain that built it.
-  if (sys::fs::exists(config::GccToolchain))
+  std::string GccHeaders = gccHeadersOf(U.Command);
+  if (GccHeaders.empty() && sys::fs::exists(config::GccToolchain))
     append_values(Args, std::string("--gcc-toolchain=") + config::GccToolchain,
                   std::string("--sysroot=") + config::Sysroot);
   if (U.Command.Mode.Relocatable)
@@ -132,26 +166,18 @@ std::vector<std::string> clangArguments(const Unit &U, const Target &For,
     append_values(Args, "-Xarch_device", "-U__CUDA_ARCH__", "-Xarch_device",
                   "-D__CUDA_ARCH__=" + utostr(uint64_t(For.Arch) * 10));
   if (U.Command.Mode.Rules == Compiler::Nvcc) {
-    addNvccDialect(Args, U, HeaderDirectory);
+    addNvccDialect(Args, U);
     for (const std::string &Macro : deviceMacros(For, U.Kit))
       append_values(Args, "-Xarch_device", "-D" + Macro);
+  } else {
+    append_values(Args, "-include", "__clang_cuda_runtime_wrapper.h");
   }
 
-  std::vector<std::string> Last;
-  for (ArrayRef<std::string> Rest = U.Command.Parser; !Rest.empty();) {
-    const std::string &Flag = Rest.consume_front();
-    StringRef Directory =
-        Flag == "-I" || Flag == "-isystem" ? StringRef(Rest.front()) : "";
-    // No toolkit may hide the chosen one, but another may hold cuDNN, say.
-    if (!Directory.empty() &&
-        (holdsToolkitHeaders(Directory) ||
-         (Directory.consume_back("/cccl") && holdsToolkitHeaders(Directory))))
-      append_values(Last, "-idirafter", Rest.consume_front());
-    else
-      Args.push_back(Flag);
-  }
-  append_range(Args, Last);
-  addToolkit(Args, U.Kit, HeaderDirectory);
+  addSearchPath(Args, U, HeaderDirectory);
+  if (U.Command.Mode.Rules == Compiler::Clang)
+    append_values(Args, "-idirafter", (HeaderDirectory + "/fallback").str());
+  else if (!GccHeaders.empty())
+    append_values(Args, "-idirafter", GccHeaders);
   return Args;
 }
 

@@ -88,6 +88,25 @@ static void separateOperands(ArrayRef<RawToken> Tokens) {
   }
 }
 
+/// Clang ignores the alignment in `using T = float __align__(16);`, and takes
+/// it before the `=`.
+static void moveAliasAttributes(ArrayRef<RawToken> Tokens) {
+  for (size_t I = 0; I + 3 < Tokens.size(); ++I) {
+    if (Tokens[I].Text != "using" || Tokens[I + 2].Text != "=")
+      continue;
+    ArrayRef<RawToken> Type = Tokens.drop_front(I + 2).take_until(
+        [](const RawToken &T) { return T.Text == ";" || T.Text == "<"; });
+    const RawToken *Mark = llvm::find_if(Type, [](const RawToken &T) {
+      return T.Text == "__align__" || T.Text == "__attribute__";
+    });
+    char *Begin = writable(Type.front().Text) - 1,
+         *End = writable(Type.back().Text) + Type.back().Text.size();
+    if (Mark != Type.end() && Type.back().Text == ")" && *Begin == ' ' &&
+        Mark->Text.begin()[-1] == ' ' && std::find(Begin, End, '\n') == End)
+      std::rotate(Begin, writable(Mark->Text) - 1, End);
+  }
+}
+
 void rewriteUserSource(std::string &Text) {
   StringRef Source = Text;
   bool HasAssembly = Source.contains("asm") && Source.contains('%');
@@ -97,7 +116,13 @@ void rewriteUserSource(std::string &Text) {
     StringRef Rest = Source.substr(At + 1).ltrim();
     HasLaunch = Rest.consume_front("<") && Rest.ltrim().starts_with("<");
   }
-  if (!HasAssembly && !HasLaunch)
+  bool HasAlias = false;
+  for (size_t At = Source.find("using "); At != StringRef::npos && !HasAlias;
+       At = Source.find("using ", At + 1)) {
+    StringRef Line = Source.slice(At, Source.find('\n', At));
+    HasAlias = Line.contains("__align__") || Line.contains("((aligned");
+  }
+  if (!HasAssembly && !HasLaunch && !HasAlias)
     return;
   std::vector<RawToken> Tokens;
   forEachRawToken(Source, [&](const RawToken &T) { Tokens.push_back(T); });
@@ -105,6 +130,8 @@ void rewriteUserSource(std::string &Text) {
   if (!Tokens.empty())
     separateOperands(Tokens);
   joinLaunchBrackets(Tokens);
+  if (HasAlias)
+    moveAliasAttributes(Tokens);
 }
 
 } // namespace cmem

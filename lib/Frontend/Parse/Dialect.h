@@ -21,14 +21,13 @@ namespace cmem {
 constexpr char PercentStandIn = '`';
 
 /// Stands for `__shared__` on a variable whose constructor Clang refuses.
-inline constexpr StringRef SharedStandIn = "__cmem_sh_";
-/// The annotation that the stand-in expands to.
 inline constexpr StringRef SharedAnnotation = "cmem.shared";
 
 /// The annotation that `__block_size__` expands to.
 inline constexpr StringRef BlockSizeAnnotation = "cmem.block-size";
 
-/// Joins `<< <` and `>> >` in launches, and protects `%laneid` in assembly.
+/// Joins `<< <` and `>> >` in launches, protects `%laneid` in assembly, and
+/// moves an alias's alignment.
 void rewriteUserSource(std::string &Text);
 
 } // namespace cmem

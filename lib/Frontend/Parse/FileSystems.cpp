@@ -39,9 +39,15 @@ private:
 DialectFileSystem::DialectFileSystem()
     : ProxyFileSystem(vfs::createPhysicalFileSystem()) {}
 
-StringRef DialectFileSystem::digestOf(StringRef Path) const {
-  auto Found = Digests.find(absolutePath(Path));
-  return Found == Digests.end() ? "" : StringRef(Found->second);
+StringRef DialectFileSystem::digestOf(StringRef Path) {
+  std::string Absolute = absolutePath(Path);
+  if (auto Found = Digests.find(Absolute); Found != Digests.end())
+    return Found->second;
+  ErrorOr<vfs::Status> Stat = status(Absolute);
+  auto Found = Stat ? ByIdentity.find(Stat->getUniqueID()) : ByIdentity.end();
+  return Found == ByIdentity.end()
+             ? ""
+             : StringRef(Digests[Absolute] = Found->second);
 }
 
 ErrorOr<std::unique_ptr<vfs::File>>
@@ -61,11 +67,51 @@ DialectFileSystem::openFileForRead(const Twine &Name) {
     return Buffer.getError();
 
   StringRef Bytes = (*Buffer)->getBuffer();
-  Digests[Path] = digest(Bytes);
+  ByIdentity[Stat->getUniqueID()] = Digests[Path] = digest(Bytes);
   std::string Text = withoutByteOrderMark(Bytes).str();
   if (!isWithin(Path, resourceDirectory()))
     rewriteUserSource(Text);
   return std::make_unique<MemoryFile>(*Stat, std::move(Text));
+}
+
+bool GccFileSystem::hides(const Twine &Path) {
+  SmallString<256> Storage;
+  StringRef Name = Path.toStringRef(Storage);
+  if (!Name.consume_front(resourceDirectory()) ||
+      !Name.consume_front("/include/") || !Name.ends_with(".h"))
+    return false;
+  // Clang's headers include these among themselves.
+  if (Name.starts_with("_") || Name.starts_with("cuda_wrappers/") ||
+      Name == "stdint.h" || Name == "inttypes.h" || Name == "tgmath.h")
+    return false;
+  auto Exists = [&](const Twine &File) {
+    return getUnderlyingFS().exists(File);
+  };
+  if (Exists(GccHeaders + "/" + Name))
+    return false;
+  static const std::string X86 = [] {
+    std::string Text;
+    for (StringRef Umbrella :
+         {"immintrin.h", "x86intrin.h", "x86gprintrin.h", "smmintrin.h"})
+      if (auto File = MemoryBuffer::getFile(resourceDirectory() + "/include/" +
+                                            Umbrella))
+        Text += (*File)->getBuffer();
+    return Text;
+  }();
+  return !StringRef(X86).contains(("<" + Name + ">").str());
+}
+
+ErrorOr<vfs::Status> GccFileSystem::status(const Twine &Path) {
+  if (hides(Path))
+    return make_error_code(std::errc::no_such_file_or_directory);
+  return ProxyFileSystem::status(Path);
+}
+
+ErrorOr<std::unique_ptr<vfs::File>>
+GccFileSystem::openFileForRead(const Twine &Path) {
+  if (hides(Path))
+    return make_error_code(std::errc::no_such_file_or_directory);
+  return ProxyFileSystem::openFileForRead(Path);
 }
 
 ErrorOr<vfs::Status> RecordingFileSystem::status(const Twine &Path) {

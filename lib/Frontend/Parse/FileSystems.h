@@ -18,6 +18,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/VirtualFileSystem.h"
+#include <map>
 
 namespace cmem {
 
@@ -30,10 +31,30 @@ public:
   openFileForRead(const Twine &Name) override;
 
   /// Of the bytes that were on disk when \p Path was read.
-  StringRef digestOf(StringRef Path) const;
+  StringRef digestOf(StringRef Path);
 
 private:
   llvm::StringMap<std::string> Digests;
+  /// Clang reads a file once, under the first of its names.
+  std::map<llvm::sys::fs::UniqueID, std::string> ByIdentity;
+};
+
+/// Hides Clang's own headers where GCC has none of that name, so that
+/// `__has_include` answers as it does for nvcc.
+class GccFileSystem : public llvm::vfs::ProxyFileSystem {
+public:
+  GccFileSystem(llvm::IntrusiveRefCntPtr<FileSystem> Files,
+                std::string GccHeaders)
+      : ProxyFileSystem(std::move(Files)), GccHeaders(std::move(GccHeaders)) {}
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const Twine &Path) override;
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
+  openFileForRead(const Twine &Path) override;
+
+private:
+  bool hides(const Twine &Path);
+
+  std::string GccHeaders;
 };
 
 /// Notes each path that is opened or found missing.

@@ -6,13 +6,17 @@
 
 #include "cmem/Frontend/NvccMacros.h"
 #include "Frontend/Origins.h"
+#include "Frontend/Parse/Gcc.h"
 #include "cmem/Build/Macros.h"
 #include "cmem/Frontend/Arguments.h"
 #include "cmem/Support/Files.h"
 #include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/HeaderSearchOptions.h"
+#include "clang/Lex/Lexer.h"
+#include "clang/Lex/MacroArgs.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "llvm/Support/Path.h"
 #include <map>
 
 using namespace clang;
@@ -27,14 +31,18 @@ public:
   MacroSwitch(Preprocessor &PP, unsigned Major, unsigned Minor);
 
   void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
-                        SrcMgr::CharacteristicKind Kind, FileID,
-                        SourceLocation) override;
+                        SrcMgr::CharacteristicKind Kind, FileID Left,
+                        SourceLocation Loc) override;
+
+  void MacroExpands(const Token &Name, const MacroDefinition &Definition,
+                    SourceRange, const MacroArgs *Arguments) override;
 
 private:
   enum View : uint8_t { Nvcc, Clang, ClangThroughout };
 
   View viewOf(FileID File, bool IsSystem) const;
-  MacroInfo *makeMacro(StringRef Value);
+  void undefine(IdentifierInfo *Name, SourceLocation Loc);
+  void endPrelude(SourceLocation Loc);
   void swapDefinitions(SourceLocation Loc);
 
   Preprocessor &PP;
@@ -43,6 +51,10 @@ private:
   std::map<std::string, std::string> Values;
   /// The definitions that are not in force. Null for none.
   SmallVector<std::pair<IdentifierInfo *, MacroInfo *>> Spare;
+  /// Stand for `__has_attribute` and its kin, and answer as GCC does.
+  llvm::SmallPtrSet<const MacroInfo *, 8> Questions;
+  /// The host compiler's major version, if it is GCC.
+  unsigned Gcc = 0;
   SmallVector<View> Open;
   bool ShowsNvcc = false;
 };
@@ -51,8 +63,8 @@ private:
 
 MacroSwitch::MacroSwitch(Preprocessor &PP, unsigned Major, unsigned Minor)
     : PP(PP), Files(PP.getHeaderSearchInfo().getHeaderSearchOpts()),
-      // A command that release 0.1.0 translated says no more than this.
-      Values{{"__NVCC__", "1"},
+      Values{{"CUDA_VERSION", ""},
+             {"__NVCC__", "1"},
              {"__CUDACC_VER_MAJOR__", std::to_string(Major)},
              {"__CUDACC_VER_MINOR__", std::to_string(Minor)},
              {"__CUDACC_VER_BUILD__", "0"}} {
@@ -60,30 +72,102 @@ MacroSwitch::MacroSwitch(Preprocessor &PP, unsigned Major, unsigned Minor)
     if (auto [Name, Value] = StringRef(Macro.first).split('=');
         Name.consume_front(ShownPrefix) || Name.consume_front(HiddenPrefix))
       Values[Name.str()] = Value;
+  if (Values.count("__GNUG__") && llvm::to_integer(Values["__GNUC__"], Gcc)) {
+    Values.merge(macrosOfGcc(Gcc, PP.getLangOpts()));
+    Values["__VERSION__"] = '"' + Values["__GNUC__"] + "." +
+                            Values["__GNUC_MINOR__"] + "." +
+                            Values["__GNUC_PATCHLEVEL__"] + '"';
+    for (StringRef Name : questionsOfGcc(Gcc))
+      Values.erase(Name.str());
+  }
 }
 
-MacroInfo *MacroSwitch::makeMacro(StringRef Value) {
-  Token Number;
-  Number.startToken();
-  Number.setKind(tok::numeric_constant);
-  PP.CreateString(Value, Number);
-  MacroInfo *Macro = PP.AllocateMacroInfo(Number.getLocation());
-  Macro->setTokens(Number, PP.getPreprocessorAllocator());
-  Macro->setDefinitionEndLoc(Number.getLocation());
+MacroInfo *makeMacro(Preprocessor &PP, StringRef Body) {
+  Token Whole;
+  Whole.startToken();
+  Whole.setKind(tok::string_literal);
+  PP.CreateString(Body, Whole);
+  const char *Text = Whole.getLiteralData();
+  Lexer Raw(Whole.getLocation(), PP.getLangOpts(), Text, Text,
+            Text + Body.size());
+  SmallVector<Token> Tokens;
+  for (Token Next; Raw.LexFromRawLexer(Next), Next.isNot(tok::eof);) {
+    if (Next.is(tok::raw_identifier))
+      PP.LookUpIdentifierInfo(Next);
+    Next.clearFlag(Token::StartOfLine);
+    Tokens.push_back(Next);
+  }
+  assert(!Tokens.empty() && "a made-up macro has a body");
+  MacroInfo *Macro = PP.AllocateMacroInfo(Whole.getLocation());
+  Macro->setTokens(Tokens, PP.getPreprocessorAllocator());
+  Macro->setDefinitionEndLoc(Tokens.back().getLocation());
   return Macro;
 }
 
+void MacroSwitch::undefine(IdentifierInfo *Name, SourceLocation Loc) {
+  PP.appendMacroDirective(Name, new (PP.getPreprocessorAllocator())
+                                    UndefMacroDirective(Loc));
+}
+
+/// Takes away the macros of the headers that Clang's wrapper needed and nvcc
+/// does not include. The project may include them again.
+void MacroSwitch::endPrelude(SourceLocation Loc) {
+  SmallVector<IdentifierInfo *> Unwanted;
+  for (const IdentifierInfo *Name : llvm::make_first_range(PP.macros()))
+    if (const MacroInfo *Macro = PP.getMacroInfo(Name);
+        Macro && ((Gcc && isIdleMacro(Name->getName())) ||
+                  llvm::is_contained({"math_constants.h", "host_runtime.h",
+                                      "storage_class.h", "func_macro.h"},
+                                     llvm::sys::path::filename(
+                                         PP.getSourceManager().getFilename(
+                                             Macro->getDefinitionLoc())))))
+      Unwanted.push_back(PP.getIdentifierInfo(Name->getName()));
+  for (IdentifierInfo *Name : Unwanted)
+    undefine(Name, Loc);
+}
+
+/// Clang calls this before it takes the body, which can so become the answer.
+void MacroSwitch::MacroExpands(const Token &Name,
+                               const MacroDefinition &Definition, SourceRange,
+                               const MacroArgs *Arguments) {
+  MacroInfo *Macro = Definition.getMacroInfo();
+  if (!Questions.contains(Macro))
+    return;
+  std::string Asked;
+  for (const Token *T = Arguments->getUnexpArgument(0); T->isNot(tok::eof); ++T)
+    Asked += PP.getSpelling(*T);
+  StringRef Subject = Asked;
+  Subject.consume_front("gnu::") || Subject.consume_front("__gnu__::");
+  PP.CreateString(llvm::utostr(answerOfGcc(Name.getIdentifierInfo()->getName(),
+                                           Subject, Gcc, PP)),
+                  const_cast<Token &>(Macro->tokens().front()));
+}
+
 void MacroSwitch::swapDefinitions(SourceLocation Loc) {
+  if (Gcc && Spare.empty()) {
+    for (StringRef Name : questionsOfGcc(Gcc)) {
+      MacroInfo *Macro = makeMacro(PP, "0");
+      Macro->setIsFunctionLike();
+      Macro->setParameterList(PP.getIdentifierInfo("name"),
+                              PP.getPreprocessorAllocator());
+      Questions.insert(Macro);
+      Spare.emplace_back(PP.getIdentifierInfo(Name), Macro);
+    }
+  }
   for (const auto &[Name, Value] : std::exchange(Values, {}))
     Spare.emplace_back(PP.getIdentifierInfo(Name),
-                       Value.empty() ? nullptr : makeMacro(Value));
+                       Value.empty() ? nullptr : makeMacro(PP, Value));
   for (auto &[Name, Other] : Spare) {
     MacroInfo *Current = PP.getMacroInfo(Name);
+    // The prelude's stands in for the toolkit's headers alone.
+    if (ShowsNvcc && Current && Name->isStr("CUDA_VERSION") &&
+        !(Current->getNumTokens() &&
+          Current->tokens().front().is(tok::identifier)))
+      Other = Current;
     if (Other)
       PP.appendDefMacroDirective(Name, Other, Loc);
     else if (Current)
-      PP.appendMacroDirective(Name, new (PP.getPreprocessorAllocator())
-                                        UndefMacroDirective(Loc));
+      undefine(Name, Loc);
     Other = Current;
   }
 }
@@ -110,8 +194,13 @@ MacroSwitch::View MacroSwitch::viewOf(FileID File, bool IsSystem) const {
 }
 
 void MacroSwitch::LexedFileChanged(FileID File, LexedFileChangeReason Reason,
-                                   SrcMgr::CharacteristicKind Kind, FileID,
-                                   SourceLocation) {
+                                   SrcMgr::CharacteristicKind Kind, FileID Left,
+                                   SourceLocation Loc) {
+  if (OptionalFileEntryRef Ref =
+          PP.getSourceManager().getFileEntryRefForID(Left);
+      Reason == LexedFileChangeReason::ExitFile && Ref &&
+      Ref->getName().ends_with(PreludeName))
+    endPrelude(Loc);
   if (Reason == LexedFileChangeReason::ExitFile)
     Open.pop_back();
   else
@@ -135,6 +224,7 @@ void adoptInferredDirectories(Preprocessor &PP) {
   for (const auto &Entry : Search.getHeaderSearchOpts().UserEntries)
     for (DirectoryLookup &Place : Search.search_dir_range())
       if (Entry.Group == frontend::After && Place.getName() == Entry.Path &&
+          !Files.isPlatform(Entry.Path) &&
           Files.of(Entry.Path, /*IsSystem=*/true) != Origin::Toolkit)
         Place = DirectoryLookup(*Place.getDirRef(), SrcMgr::C_User, false);
 }

@@ -8,9 +8,11 @@
 #include "Repairs.h"
 #include "SessionImpl.h"
 #include "Shortcuts.h"
+#include "cmem/Frontend/NvccLayout.h"
 #include "cmem/Frontend/SkippedCode.h"
 #include "cmem/Frontend/Summarize.h"
 #include "clang/AST/ASTConsumer.h"
+#include "clang/Basic/DiagnosticSema.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Lex/PreprocessorOptions.h"
 
@@ -45,8 +47,9 @@ public:
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const Diagnostic &Info) override {
-    A.Fixes.learnFrom(Info);
-    if (Level >= DiagnosticsEngine::Error)
+    bool IsMended = A.Subject.Command.Mode.Rules == Compiler::Nvcc &&
+                    A.Fixes.learnFrom(Info);
+    if (Level >= DiagnosticsEngine::Error && !IsMended)
       A.Watch.onError(Info);
   }
 
@@ -56,7 +59,15 @@ private:
 
 class SummaryConsumer : public ASTConsumer {
 public:
-  explicit SummaryConsumer(Attempt &A) : A(A) {}
+  SummaryConsumer(Attempt &A, const TargetInfo &Target) : A(A) {
+    if (A.Subject.Command.Mode.Rules == Compiler::Nvcc)
+      Layout.emplace(Target);
+  }
+
+  void HandleTagDeclDefinition(TagDecl *D) override {
+    if (Layout)
+      Layout->adjust(*D);
+  }
 
   bool shouldSkipFunctionBody(Decl *D) override {
     const FunctionDecl *F = D->getAsFunction();
@@ -72,6 +83,7 @@ public:
 
 private:
   Attempt &A;
+  std::optional<NvccLayout> Layout;
 };
 
 class SummaryAction : public ASTFrontendAction {
@@ -82,6 +94,7 @@ protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
     Session::Impl::prepare(Compiler.getPreprocessor(), A.Subject);
+    A.Fixes.watch(Compiler.getPreprocessor());
     const OutsideHeaders &Outside =
         OutsideHeaders::watch(Compiler.getPreprocessor(), A.Subject.File);
     A.Watch.IsOutside = [&Outside](SourceLocation Loc) {
@@ -93,11 +106,12 @@ protected:
     }
     A.Watch.attach(Compiler.getPreprocessor(),
                    [this, &Compiler](const Token &T) {
-                     A.Fixes.onToken(T, Compiler.getSema());
+                     if (A.Subject.Command.Mode.Rules == Compiler::Nvcc)
+                       A.Fixes.onToken(T, Compiler.getSema());
                      if (A.Cuts)
                        A.Cuts->onToken(T);
                    });
-    return std::make_unique<SummaryConsumer>(A);
+    return std::make_unique<SummaryConsumer>(A, Compiler.getTarget());
   }
 
 private:
@@ -108,6 +122,10 @@ private:
 
 void SummaryConsumer::HandleTranslationUnit(ASTContext &AST) {
   A.Fixes.learnFrom(*AST.getTranslationUnitDecl());
+  for (SourceLocation Loc : A.Fixes.takeRevived())
+    llvm::erase_if(A.Watch.Errors, [&](const SourceWatch::Problem &E) {
+      return E.Loc == Loc && E.ID == diag::err_dynamic_var_init;
+    });
   if (A.Fixes.takeProgress() && A.MayRepair)
     return;
   while (!A.Cuts || !A.Cuts->wentTooFar()) {

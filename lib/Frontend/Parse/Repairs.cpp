@@ -7,9 +7,12 @@
 #include "Repairs.h"
 #include "Dialect.h"
 #include "Frontend/Device/UseGraph.h"
+#include "cmem/Frontend/NvccMacros.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Sema/Scope.h"
 #include "clang/Sema/Sema.h"
 #include "clang/Sema/SemaCUDA.h"
 
@@ -17,34 +20,108 @@ using namespace clang;
 
 namespace cmem {
 
-void Repairs::learnFrom(const Diagnostic &Info) {
+constexpr StringRef SharedKeyword = "__shared__";
+/// A patched token is overwritten with this macro, so that every offset stays.
+constexpr StringRef PatchMark = "$";
+
+namespace {
+
+/// Defines what the mark expands to, anew at each place.
+class PatchExpander : public PPCallbacks {
+public:
+  using ByFile = std::map<std::string, std::map<size_t, Repairs::Patch>>;
+
+  PatchExpander(Preprocessor &PP, ByFile Patches)
+      : PP(PP), Patches(std::move(Patches)) {
+    PP.appendDefMacroDirective(PP.getIdentifierInfo(PatchMark),
+                               makeMacro(PP, Body));
+  }
+
+  void MacroExpands(const Token &Name, const MacroDefinition &, SourceRange,
+                    const MacroArgs *) override {
+    if (Name.getIdentifierInfo()->getName() != PatchMark)
+      return;
+    const SourceManager &Sources = PP.getSourceManager();
+    SourceLocation Loc = Sources.getSpellingLoc(Name.getLocation());
+    const auto &InFile = Patches[Sources.getFilename(Loc).str()];
+    auto Found = InFile.find(Sources.getFileOffset(Loc));
+    PP.appendDefMacroDirective(PP.getIdentifierInfo(Body),
+                               makeMacro(PP, Found == InFile.end()
+                                                 ? PatchMark
+                                                 : Found->second.Tokens));
+  }
+
+private:
+  static constexpr StringRef Body = "__cmem_patch";
+  Preprocessor &PP;
+  ByFile Patches;
+};
+
+} // namespace
+
+void Repairs::patch(const SourceManager &Sources, SourceLocation Loc,
+                    size_t Length, const Twine &Tokens) {
+  auto [File, Offset] = Sources.getDecomposedLoc(Loc);
+  if (OptionalFileEntryRef Ref = Sources.getFileEntryRefForID(File);
+      Ref && Length && !Sources.isInSystemHeader(Loc))
+    Progress |= Patches[Ref->getName().str()]
+                    .try_emplace(Offset, Patch{Length, Tokens.str()})
+                    .second;
+}
+
+static StringRef wordAt(const SourceManager &Sources, SourceLocation Loc) {
+  auto [File, Offset] = Sources.getDecomposedLoc(Loc);
+  return Sources.getBufferData(File).substr(Offset).take_while(
+      [](char C) { return isAsciiIdentifierContinue(C); });
+}
+
+bool Repairs::learnFrom(const Diagnostic &Info) {
   if (!Info.hasSourceManager() || Info.getLocation().isInvalid())
-    return;
+    return false;
   const SourceManager &Sources = Info.getSourceManager();
   SawSideError |=
       llvm::is_contained<unsigned>({diag::err_ref_bad_target_global_initializer,
                                     diag::note_ovl_candidate_bad_target},
                                    Info.getID());
   if (Sources.isInSystemHeader(Info.getLocation()))
-    return;
-  auto [File, Offset] = Sources.getDecomposedSpellingLoc(Info.getLocation());
+    return false;
+  SourceLocation Loc = Sources.getSpellingLoc(Info.getLocation());
+  auto [File, Offset] = Sources.getDecomposedLoc(Loc);
   StringRef Text = Sources.getBufferData(File);
   switch (Info.getID()) {
   case diag::note_ovl_candidate_bad_target:
   case diag::err_cuda_ovl_target:
   case diag::err_member_decl_does_not_match:
-    force(Text.substr(Offset).ltrim('~').take_while(
-        [](char C) { return isAsciiIdentifierContinue(C); }));
+    force(wordAt(Sources, Loc.getLocWithOffset(Text[Offset] == '~')));
     break;
   case diag::err_shared_var_init:
-    if (size_t At = Text.take_front(Offset).rfind("__shared__");
+    if (size_t At = Text.take_front(Offset).rfind(SharedKeyword);
         At != Text.npos)
-      if (OptionalFileEntryRef Ref = Sources.getFileEntryRefForID(File))
-        Progress |= SharedKeywords[Ref->getName().str()].insert(At).second;
+      patch(Sources, Loc.getLocWithOffset(At - Offset), SharedKeyword.size(),
+            "__attribute__((annotate(\"" + SharedAnnotation + "\")))");
+    break;
+  case diag::err_dynamic_var_init:
+    // Its constructor may yet turn out empty, and changes no size in any case.
+    Refused = Info.getLocation();
+    break;
+  case diag::err_template_param_shadow:
+    return true;
+  case diag::err_typename_missing:
+  case diag::err_typename_missing_template:
+    patch(Sources, Loc, wordAt(Sources, Loc).size(),
+          "typename " + wordAt(Sources, Loc));
+    break;
+  case diag::err_typecheck_ordered_comparison_of_pointer_and_zero:
+    for (const CharSourceRange &Side : Info.getRanges())
+      if (SourceLocation Zero = Sources.getFileLoc(Side.getBegin());
+          Side.getBegin() == Side.getEnd() &&
+          llvm::is_contained({"0", "NULL", "nullptr"}, wordAt(Sources, Zero)))
+        patch(Sources, Zero, wordAt(Sources, Zero).size(), "(void *)0");
     break;
   default:
     break;
   }
+  return false;
 }
 
 void Repairs::learnFrom(const DeclContext &Scope) {
@@ -77,21 +154,44 @@ void Repairs::learnFrom(const DeclContext &Scope) {
 }
 
 void Repairs::patchFiles(CompilerInstance &Compiler) const {
-  for (const auto &[Path, Offsets] : SharedKeywords) {
+  for (const auto &[Path, InFile] : Patches) {
     auto Buffer = Compiler.getVirtualFileSystem().getBufferForFile(Path);
     if (!Buffer)
       continue;
     std::string Text = (*Buffer)->getBuffer().str();
-    for (size_t At : Offsets)
-      Text.replace(At, SharedStandIn.size(), SharedStandIn);
+    for (const auto &[At, Each] : InFile)
+      Text.replace(At, Each.Length,
+                   PatchMark.str() + std::string(Each.Length - 1, ' '));
     Compiler.getPreprocessorOpts().addRemappedFile(
         Path, llvm::MemoryBuffer::getMemBufferCopy(Text, Path).release());
   }
 }
 
+void Repairs::watch(Preprocessor &PP) const {
+  if (!Patches.empty())
+    PP.addPPCallbacks(std::make_unique<PatchExpander>(PP, Patches));
+}
+
+/// With nvcc, the body of a loop or an `if` may declare a name of its head
+/// again.
+void Repairs::relaxScopes(const Token &T, Sema &Actions) {
+  Scope *Head = Actions.getCurScope();
+  if (T.is(tok::l_brace) && AfterParenthesis && Head && Head->isControlScope())
+    Head->setFlags(Head->getFlags() & ~Scope::ControlScope);
+  AfterParenthesis = T.is(tok::r_paren);
+}
+
 /// Forces from `NAME(` until the parser has acted on the declarator, which it
 /// has by the time it asks for the token after the next `;` or `{`.
 void Repairs::onToken(const Token &T, Sema &Actions) {
+  relaxScopes(T, Actions);
+  if (Refused.isValid())
+    for (Decl *D : Actions.CurContext->noload_decls())
+      if (isa<VarDecl>(D) && D->getLocation() == Refused) {
+        D->setInvalidDecl(false);
+        Revived.push_back(Refused);
+      }
+  Refused = {};
   if (Forced.empty())
     return;
   if (IsForcing && (AfterDeclarator || T.is(tok::eof))) {

@@ -7,7 +7,9 @@
 #include "Frontend/Origins.h"
 #include "SessionImpl.h"
 #include "Shortcuts.h"
+#include "cmem/Build/Macros.h"
 #include "cmem/Frontend/Arguments.h"
+#include "cmem/Frontend/NvccLayout.h"
 #include "cmem/Frontend/NvccMacros.h"
 #include "cmem/Support/Files.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
@@ -134,10 +136,17 @@ Session::Impl::createCompiler(const Unit &U, const Target *For,
   // A relative name is looked for first where the command runs.
   for (std::string &Name : Invocation->getPreprocessorOpts().Includes)
     if (std::string Path = absolutePath(Name, U.Directory);
-        !StringRef(Name).starts_with("__clang") && Files->exists(Path))
+        !isPrelude(Name) && Files->exists(Path))
       Name = Path;
   auto Compiler = std::make_unique<CompilerInstance>(std::move(Invocation));
-  Compiler->setVirtualFileSystem(Files);
+  if (std::string Headers = gccHeadersOf(U.Command);
+      !Headers.empty() && llvm::any_of(U.Command.Parser, [](StringRef Flag) {
+        return Flag.starts_with(showMacro("__GNUG__"));
+      }))
+    Compiler->setVirtualFileSystem(
+        makeIntrusiveRefCnt<GccFileSystem>(Files, std::move(Headers)));
+  else
+    Compiler->setVirtualFileSystem(Files);
   Compiler->createDiagnostics(&Diagnostics, /*ShouldOwnClient=*/false);
   Compiler->createFileManager();
   return Compiler;
@@ -149,10 +158,17 @@ class PreludeWriter : public PCHGenerator {
 public:
   using PCHGenerator::PCHGenerator;
 
+  void HandleTagDeclDefinition(TagDecl *D) override {
+    if (Layout)
+      Layout->adjust(*D);
+  }
+
   bool shouldSkipFunctionBody(Decl *D) override {
     const FunctionDecl *F = D->getAsFunction();
     return F && !F->isTemplateInstantiation() && isDispensable(F);
   }
+
+  std::optional<NvccLayout> Layout;
 };
 
 /// Keeps the result in memory, so that a killed run leaves no file behind.
@@ -169,9 +185,12 @@ protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {
     Session::Impl::prepare(CI.getPreprocessor(), U);
-    return std::make_unique<PreludeWriter>(
+    auto Writer = std::make_unique<PreludeWriter>(
         CI.getPreprocessor(), CI.getModuleCache(), "", "", Result,
         CI.getCodeGenOpts(), ArrayRef<std::shared_ptr<ModuleFileExtension>>());
+    if (U.Command.Mode.Rules == Compiler::Nvcc)
+      Writer->Layout.emplace(CI.getTarget());
+    return Writer;
   }
 };
 
@@ -217,8 +236,50 @@ std::string Session::precompile(const Unit &U, const Target *For,
 }
 
 bool isPrelude(StringRef Include) {
-  return Include.starts_with("__clang_cuda") ||
-         Include.starts_with(BuiltinDirectory);
+  return Include.starts_with("__clang_cuda") || Include == PreludeName;
+}
+
+namespace {
+
+class ListMacrosAction : public PreprocessOnlyAction {
+public:
+  explicit ListMacrosAction(const Unit &U) : U(U) {}
+  std::vector<std::string> Lines;
+
+protected:
+  void ExecuteAction() override {
+    Preprocessor &PP = getCompilerInstance().getPreprocessor();
+    Session::Impl::prepare(PP, U);
+    PreprocessOnlyAction::ExecuteAction();
+    for (const IdentifierInfo *Name : llvm::make_first_range(PP.macros())) {
+      const MacroInfo *Macro = PP.getMacroInfo(Name);
+      if (!Macro || Macro->isBuiltinMacro())
+        continue;
+      std::string &Line =
+          Lines.emplace_back("#define " + Name->getName().str());
+      Line += Macro->isFunctionLike() ? "()" : "";
+      for (const Token &T : Macro->tokens())
+        Line += " " + PP.getSpelling(T);
+    }
+  }
+
+private:
+  const Unit &U;
+};
+
+} // namespace
+
+Expected<std::vector<std::string>> Session::listMacros(const Unit &U) {
+  TextDiagnosticBuffer Messages;
+  auto Compiler = Self->createCompiler(U, &U.Command.Targets.back(), Messages);
+  if (!Compiler)
+    return Compiler.takeError();
+  ListMacrosAction Action(U);
+  (*Compiler)->ExecuteAction(Action);
+  if (Messages.getNumErrors())
+    return makeError(Messages.err_begin()->second);
+  llvm::sort(Action.Lines);
+  return std::move(Action.Lines);
 }
 
 std::string Session::toolchainKey(const Unit &U) {
@@ -242,7 +303,8 @@ Manifest Session::takeManifest() {
       llvm::concat<StringRef>(Seen.Opened.keys(), Seen.Missing.keys()));
   llvm::sort(Paths);
   for (StringRef Path : Paths) {
-    StringRef Digest = Self->Dialect->digestOf(Path);
+    StringRef Digest =
+        Seen.Opened.contains(Path) ? Self->Dialect->digestOf(Path) : "";
     if (Digest.empty() && !Seen.Missing.contains(Path))
       continue;
     bool IsMachines =

@@ -240,6 +240,14 @@ ScanResult Scanner::run(ArrayRef<std::string> InferenceFiles) {
   DirectiveScan Newest = scanWithInference(InferenceFiles);
   if (StringRef(Newest.MissingHeader).starts_with("hip/"))
     Newest.Failure->Message += "; HIP is not supported";
+  if (llvm::is_contained({"ctype.h", "climits", "cmath", "cstdlib"},
+                         Newest.MissingHeader))
+    Newest.Failure = {Gap::Failed,
+                      {},
+                      "the C and C++ headers of the host compiler are missing; "
+                      "install them with g++ (apt), gcc-c++ (dnf) or gxx "
+                      "(conda), or name a compiler that has them with -ccbin",
+                      "host headers"};
   if (Newest.Failure)
     fail(*Newest.Failure);
   else

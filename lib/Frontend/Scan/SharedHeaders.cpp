@@ -58,10 +58,7 @@ void SharedHeaders::LexedFileChanged(FileID File, LexedFileChangeReason Reason,
   if (Reason == LexedFileChangeReason::ExitFile)
     return Open.pop_back();
   OptionalFileEntryRef Ref = Sources.getFileEntryRefForID(File);
-  // The prelude is included by its path, so it starts as no system header.
-  bool IsSystem = SrcMgr::isSystem(Kind) ||
-                  (Ref && llvm::is_contained(Open, Predefined) &&
-                   Whose.of(Ref->getName(), true) == Origin::Toolkit);
+  bool IsSystem = SrcMgr::isSystem(Kind);
   Open.push_back(!Ref        ? Predefined
                  : !IsSystem ? Users
                  : Whose.isPlatform(Ref->getName()) ||

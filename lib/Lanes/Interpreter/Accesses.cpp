@@ -207,7 +207,7 @@ void Interpreter::transfer(const MemIntrinsic &Call) {
               binary(Instruction::Add, To,
                      constantValue(64, C.Where.Begin - Where.Begin), Lanes),
               C.Where.End - C.Where.Begin, C.Stride,
-              C.isSingle() ? C.Value : renew(C.Value));
+              afterLoad(C.isSingle() ? C.Value : renew(C.Value), *From));
       return;
     }
   }
@@ -274,13 +274,20 @@ bool Interpreter::hasOneAddressIn(ObjectId Id, const Value *Pointer) {
 
 void Interpreter::observeRead(const Instruction &I, const ValueRef &Address,
                               uint64_t Bytes) {
-  // __ldg casts its pointer, and the load no longer goes through the bank.
-  if (const auto *Load = dyn_cast<LoadInst>(&I);
-      Load && Load->getPointerAddressSpace() == GlobalAddressSpace)
-    return;
   auto IsInBank = [&](ObjectId Id) { return Table[Id].isInConstantBank(); };
   if (none_of(Address->Objects, IsInBank))
     return;
+
+  // __ldg casts its pointer, and in OpenCL each pointer has its space.
+  unsigned Space = I.getOperand(isa<LoadInst>(I) ? 0 : 1)
+                       ->getType()
+                       ->getPointerAddressSpace();
+  if (Space == GlobalAddressSpace ||
+      (Space != ConstantAddressSpace && isGeneric(*Address))) {
+    for (ObjectId Id : make_filter_range(Address->Objects, IsInBank))
+      record(I, Id, *Address, Now.Lanes, 1, false, /*IsGeneric=*/true);
+    return;
+  }
 
   // A lane whose address is known to be outside cannot be the one that reads.
   Active Lanes = Now.Lanes;
@@ -326,11 +333,12 @@ void Interpreter::observeRead(const Instruction &I, const ValueRef &Address,
 
 void Interpreter::record(const Instruction &I, ObjectId Id,
                          const LaneValue &Address, Active Lanes, unsigned Ways,
-                         bool IsAmbiguous) {
+                         bool IsAmbiguous, bool IsGeneric) {
   assert(Ways <= WarpSize && "more addresses than lanes");
   const DILocation *Where = here(I);
   auto [Entry, IsNew] = Seen.Reads.try_emplace({P.locate(Where), Id});
   LaneRead &Read = Entry->second;
+  Read.IsGeneric = IsGeneric && (IsNew || Read.IsGeneric);
   Read.Source = std::max(
       Read.Source, Address.Traits & FromRunTime   ? AddressSource::RunTime
                    : Address.Traits & FromCounter ? AddressSource::Counters

@@ -175,9 +175,23 @@ ValueRef Interpreter::call(const CallBase &Call) {
   for (const Value *Argument : Call.args())
     Entry.Carried.push_back(guardedValue(Argument, Now.Lanes));
   SmallVector<Arrival, 1> Exits;
-  for (const Function *F : Targets)
-    if (std::optional<Arrival> Exit = invoke(*F, Call, Entry))
+  // Running one target changes the lanes, so all are asked first.
+  SmallVector<std::pair<Arrival, bool>, 1> Entries;
+  for (const Function *F : Targets) {
+    Arrival &Own =
+        Entries.emplace_back(Entry, hidesSpace(Call, *F, Call)).first;
+    for (auto [Arg, Value] : zip(F->args(), Own.Carried))
+      if (Arg.getType()->isPointerTy() && Value && !isGeneric(*Value) &&
+          hidesSpace(Call, *F, Arg))
+        Value = madeGeneric(Value);
+  }
+  for (auto [F, Own] : zip_equal(Targets, Entries)) {
+    if (std::optional<Arrival> Exit = invoke(*F, Call, Own.first)) {
+      if (Own.second)
+        Exit->Carried.front() = madeGeneric(Exit->Carried.front());
       Exits.push_back(std::move(*Exit));
+    }
+  }
   if (Exits.empty()) {
     Now.Lanes.Mask = 0;
     return nullptr;

@@ -144,6 +144,13 @@ ValueRef Interpreter::evaluateAddress(const GEPOperator &Address) {
             (Elements ? Elements : Room / Stride) + End, 1, Bounded.Count);
       Index = finish(std::move(Bounded), Lanes);
     }
+    // An index that was computed from pointers leads into none of their
+    // objects.
+    if (!Index->Objects.empty() && !Result->Objects.empty()) {
+      auto Plain = std::make_shared<LaneValue>(*Index);
+      Plain->Objects.clear();
+      Index = Plain;
+    }
     Index = binary(Instruction::Mul, Index, constantValue(64, Stride), Lanes);
     Result = binary(Instruction::Add, Result, Index, Lanes);
   }
@@ -177,7 +184,8 @@ ValueRef Interpreter::evaluateOperator(const Operator &Op) {
         *resize(operand(Op.getOperand(0)), 64, false, Now.Lanes);
     if (Pointer.Objects.empty())
       Pointer.Objects = {Objects::Elsewhere};
-    return finish(std::move(Pointer), Now.Lanes);
+    ValueRef Result = finish(std::move(Pointer), Now.Lanes);
+    return isa<BinaryOperator>(Op.getOperand(0)) ? madeGeneric(Result) : Result;
   }
   default:
     break;
@@ -219,7 +227,9 @@ ValueRef Interpreter::evaluateSelect(const SelectInst &Select) {
   Choice Pick;
   Pick.dependOn(*Condition, Now.Lanes,
                 because(Cause::Branch, Select, Condition->Why));
-  return merge(Sides, Pick);
+  Top->KnowsMoreThanCompiler |=
+      Sides.size() < 2 && Condition->Traits & FromRunTime;
+  return afterChoice(Select, merge(Sides, Pick));
 }
 
 static Constant *toConstant(Type *T, uint64_t Bits) {
@@ -269,7 +279,7 @@ ValueRef Interpreter::evaluate(const Instruction &I) {
   if (const auto *Load = dyn_cast<LoadInst>(&I)) {
     ValueRef Address = operand(Load->getPointerOperand());
     observeRead(I, Address, Layout.getTypeStoreSize(I.getType()));
-    return loadAs(I, Address, I.getType());
+    return afterLoad(loadAs(I, Address, I.getType()), *Address);
   }
   if (const auto *Store = dyn_cast<StoreInst>(&I)) {
     const Value *Stored = Store->getValueOperand();

@@ -78,7 +78,7 @@ void Interpreter::runBlock(const BasicBlock &Block, const Arrival &Entry) {
   Current = &Block;
   Now = Entry.At;
   for (auto [Phi, Value] : zip(Block.phis(), Entry.Carried))
-    define(Phi, Value);
+    define(Phi, afterChoice(Phi, Value));
   for (const Instruction &I :
        make_range(Block.getFirstNonPHIIt(), Block.end())) {
     // A call may never return.
@@ -141,6 +141,7 @@ void Interpreter::branch(const BranchInst &Branch) {
                                 !V->Range.isSizeLargerThan(WarpSize);
                        });
   }
+  Top->KnowsMoreThanCompiler |= Taken < 2 && Condition->Traits & FromRunTime;
   if (Taken < 2 || Condition->ways(Now.Lanes) == 1)
     return;
   const JoinPoints &Ahead = Top->Flow.joinPointsOf(Current);

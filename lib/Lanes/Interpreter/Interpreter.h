@@ -23,6 +23,7 @@
 ///   Expressions.cpp  operands and instructions without effects
 ///   Accesses.cpp     loads and stores; the reads that are the point of it all
 ///   Calls.cpp        functions with a body
+///   Spaces.cpp       the pointers whose address space nvcc cannot tell
 ///   Primitives.cpp   intrinsics, and functions without a body
 ///
 //===----------------------------------------------------------------------===//
@@ -115,6 +116,8 @@ private:
     llvm::DenseMap<const llvm::BasicBlock *, Choice> Leaving{};
     std::map<const llvm::Loop *, LoopState> Loops;
     std::optional<Arrival> Returned;
+    /// The launch has settled a branch that the compiler must keep.
+    bool KnowsMoreThanCompiler = false;
   };
   /// A call that stands for all those of its kind.
   struct GeneralCall {
@@ -176,7 +179,8 @@ private:
                    uint64_t Bytes);
   bool hasOneAddressIn(ObjectId Id, const llvm::Value *Pointer);
   void record(const llvm::Instruction &I, ObjectId Id, const LaneValue &Address,
-              Active Lanes, unsigned Ways, bool IsAmbiguous = false);
+              Active Lanes, unsigned Ways, bool IsAmbiguous = false,
+              bool IsGeneric = false);
 
   // Calls.cpp
   ValueRef call(const llvm::CallBase &Call);
@@ -191,6 +195,15 @@ private:
   std::optional<Arrival> runFunction(const llvm::Function &F,
                                      const llvm::CallBase *Call,
                                      const Arrival &Entry);
+
+  // Spaces.cpp
+  bool isGeneric(const LaneValue &Pointer) const;
+  ValueRef madeGeneric(const ValueRef &Pointer) const;
+  ValueRef afterLoad(const ValueRef &Loaded, const LaneValue &Address) const;
+  ValueRef afterChoice(const llvm::Instruction &Choice,
+                       const ValueRef &Pointer);
+  bool hidesSpace(const llvm::CallBase &Call, const llvm::Function &Callee,
+                  const llvm::Value &Crossing);
 
   // Primitives.cpp
   ValueRef callPrimitive(const llvm::CallBase &Call);

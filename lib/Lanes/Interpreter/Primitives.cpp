@@ -183,6 +183,8 @@ ValueRef Interpreter::callPrimitive(const CallBase &Call) {
   if (Call.getType()->isFloatingPointTy() || Width < 64)
     Result.Objects.clear();
   ValueRef Finished = finish(std::move(Result), Lanes);
+  if (Call.isInlineAsm())
+    Finished = madeGeneric(Finished);
   if (!Reached.empty() && !Call.onlyReadsMemory() && !isPrintf(Call))
     clobber(Args, reinterpret(finish(functionOf(64, Inputs, Lanes), Lanes), 8,
                               /*Several=*/false));

@@ -137,7 +137,8 @@ void RootAnalysis::keepWorst(const Site &Where, const LaneRead &Read) {
   auto [Entry, IsNew] = Worst.try_emplace(Where, Read);
   LaneRead &Kept = Entry->second;
   AddressSource Source = std::max(Kept.Source, Read.Source);
-  if (std::pair(Read.Result, Read.Ways) > std::pair(Kept.Result, Kept.Ways))
+  if (std::tuple(Read.Result, Read.Ways, !Read.IsGeneric) >
+      std::tuple(Kept.Result, Kept.Ways, !Kept.IsGeneric))
     Kept = Read;
   Kept.Source = Source;
 }

@@ -266,7 +266,9 @@ Value *Translator::translate(ArrayRef<Statement> Statements) {
       Value *Address = Call.getArgOperand(0);
       if (Address->getType()->isIntegerTy())
         Address = Builder.CreateIntToPtr(Address, Builder.getPtrTy());
-      return Builder.CreateLoad(Call.getType(), Address);
+      return Builder.CreateLoad(
+          Call.getType(), Builder.CreateAddrSpaceCast(
+                              Address, Builder.getPtrTy(ConstantAddressSpace)));
     }
     SmallVector<Value *, 4> In;
     for (StringRef Operand : drop_begin(S.Operands))

@@ -27,7 +27,8 @@ class Value;
 
 namespace cmem::lanes {
 
-constexpr unsigned GlobalAddressSpace = 1, SharedAddressSpace = 3;
+constexpr unsigned GlobalAddressSpace = 1, SharedAddressSpace = 3,
+                   ConstantAddressSpace = 4;
 
 /// How the results of an operation relate across a warp.
 enum class Behaviour : uint8_t {

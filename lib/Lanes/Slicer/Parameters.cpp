@@ -10,6 +10,7 @@
 #include "ObjectUses.h"
 #include "Simplify.h"
 #include "StackCopies.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CallGraph.h"
@@ -85,8 +86,8 @@ static bool inlineReceivers(Function &Kernel, const FunctionSet &Recursive) {
 }
 
 /// Reads \p Parameter in place of one local that is a plain copy of a part of
-/// it, if there is one.
-static bool forwardCopy(Argument &Parameter) {
+/// it, if there is one. Clang does so only for a local that is just copied on.
+static bool forwardCopy(Argument &Parameter, Compiler Rules) {
   ObjectUses Own = usesOf(Parameter, Calls::Enter);
   for (const ObjectAccess &Load : Own.Loads) {
     auto *Copy = dyn_cast<MemTransferInst>(Load.At);
@@ -98,7 +99,9 @@ static bool forwardCopy(Argument &Parameter) {
     if (!Local)
       continue;
     if (ObjectUses Uses = usesOf(*Local, Calls::Stop);
-        Uses.Stores.size() != 1 || !Uses.staysHere())
+        Uses.Stores.size() != 1 || !Uses.staysHere() ||
+        (Rules == Compiler::Clang &&
+         any_of(Uses.Loads, [](auto &A) { return isa<LoadInst>(A.At); })))
       continue;
     Copy->eraseFromParent();
     for (User *U : make_early_inc_range(Local->users()))
@@ -133,6 +136,29 @@ static std::string calleeOf(const Instruction &I) {
              : StringRef(demangle(Callee->getName())).split('(').first.str();
 }
 
+/// nvcc reads through a copy of memory, but not through one that is made of
+/// loads and stores.
+static std::optional<CopyCause> findRebuiltCopy(const ObjectUses &Uses,
+                                                uint64_t Bytes,
+                                                const Unrolling &Loops) {
+  MapVector<AllocaInst *, std::pair<uint64_t, Instruction *>> Stored;
+  for (const ObjectAccess &Load : Uses.Loads)
+    for (User *U : Load.At->users())
+      if (auto *Store = dyn_cast<StoreInst>(U);
+          Store && Load.IsLiteral && Store->getValueOperand() == Load.At)
+        if (AllocaInst *Local = localAt(Store->getPointerOperand()))
+          Stored.try_emplace(Local, 0, Store).first->second.first +=
+              Store->getDataLayout().getTypeStoreSize(Load.At->getType());
+  for (auto [Local, Fill] : Stored)
+    // A local for a part is the cure, not the fault.
+    if (4 * Fill.first >= 3 * Bytes)
+      for (const ObjectAccess &Load : usesOf(*Local, Calls::Stop).Loads)
+        if (!Loops.isFixed(Load.Address))
+          return CopyCause{StackCopy::Returned, StackCopy::AllTargets,
+                           Fill.second, Load.At};
+  return std::nullopt;
+}
+
 static ParameterUse examine(Argument &Parameter, const Unrolling &Loops,
                             const SliceOptions &Options, Locator Locate) {
   Function &Kernel = *Parameter.getParent();
@@ -160,6 +186,8 @@ static ParameterUse examine(Argument &Parameter, const Unrolling &Loops,
         Length->equalsInt(Bytes))
       Cause = findCopyCause(*Local, Copy, Loops, Options);
   }
+  if (!Cause)
+    Cause = findRebuiltCopy(Uses, Bytes, Loops);
   if (Cause) {
     Result.Copy = {Cause->Why, Cause->On, placeOf(Cause->At, Locate),
                    placeOf(Cause->Indexed, Locate), calleeOf(*Cause->At)};
@@ -179,7 +207,7 @@ examineParameters(Module &M, const SliceOptions &Options, Locator Locate) {
     auto Parameters = make_filter_range(
         F.args(), [](const Argument &Arg) { return Arg.hasByValAttr(); });
     for (Argument &Arg : Parameters)
-      while (forwardCopy(Arg))
+      while (forwardCopy(Arg, Options.Rules))
         ;
     Unrolling Loops(F);
     for (Argument &Arg : Parameters) {

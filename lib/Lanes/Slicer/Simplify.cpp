@@ -11,6 +11,7 @@
 
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -102,6 +103,13 @@ static void tidyBlocks(Function &F) {
 static void tidy(Function &F, PassRunner &Passes) {
   tidyBlocks(F);
   Passes.run(SROAPass(SROAOptions::PreserveCFG), F);
+  // InstSimplify does not see into the nested parts of a returned class.
+  for (Instruction &I : instructions(F))
+    if (auto *Part = dyn_cast<ExtractValueInst>(&I);
+        Part && !Part->getType()->isAggregateType())
+      if (Value *Put = FindInsertedValue(Part->getAggregateOperand(),
+                                         Part->getIndices()))
+        Part->replaceAllUsesWith(Put);
   Passes.run(InstSimplifyPass(), F);
   tidyBlocks(F);
 }
@@ -111,14 +119,14 @@ void tidy(Function &F) {
   tidy(F, Passes);
 }
 
-/// Whether it matters to a kernel's parameter that nvcc does not inline \p F.
+/// Whether it matters to a pointer that nvcc does not inline \p F.
 static bool keepsAddress(const Function &F) {
   return F.hasFnAttribute(Attribute::NoInline) &&
          any_of(F.args(),
                 [](auto &Arg) { return Arg.getType()->isPointerTy(); });
 }
 
-void simplify(Module &M, const SliceOptions &Options) {
+void simplify(Module &M) {
   for (Function &F : M)
     translateCalls(F);
   for (Function &F : M)
@@ -154,8 +162,7 @@ void simplify(Module &M, const SliceOptions &Options) {
     }
     tidy(*F, Passes);
     if (unsigned Size = F->getInstructionCount();
-        !IsRecursive && Size <= MaxInlinedCallee &&
-        !(Options.Parameters && keepsAddress(*F)))
+        !IsRecursive && Size <= MaxInlinedCallee && !keepsAddress(*F))
       Inlinable[F] = Size;
   }
 }

@@ -24,7 +24,7 @@ namespace cmem::lanes {
 
 /// Puts locals into registers, inlines small functions and replaces library
 /// calls and assembly by the instructions that they stand for.
-void simplify(llvm::Module &M, const SliceOptions &Options);
+void simplify(llvm::Module &M);
 
 /// Puts locals into registers again, after more was inlined.
 void tidy(llvm::Function &F);

@@ -88,7 +88,7 @@ SliceFacts sliceModule(Module &M, const SliceOptions &Options, Locator Locate) {
   for (GlobalVariable &Variable : M.globals())
     if (Variable.hasAttribute(marks::Variable))
       Variable.setExternallyInitialized(true);
-  simplify(M, Options);
+  simplify(M);
   SliceFacts Facts;
   if (Options.Parameters)
     Facts.Parameters = examineParameters(M, Options, Locate);

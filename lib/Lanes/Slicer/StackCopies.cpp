@@ -102,7 +102,7 @@ static std::optional<CopyCause> causeOfCall(const Use &Argument, bool IsByValue,
   if ((!Options.Relocatable || Callee->hasLocalLinkage()) &&
       isPromoted(*Callee, Inside))
     return std::nullopt;
-  if (Inside.Loads.empty())
+  if (Inside.Loads.empty() || Options.Rules == Compiler::Clang)
     return std::nullopt;
   Cause.On = StackCopy::UpToHopper;
   return Cause;
@@ -121,11 +121,31 @@ static bool isHeldInRegister(Instruction &Escape, const Unrolling &Loops) {
                 [&](const auto &A) { return Loops.isFixed(A.Address); });
 }
 
+/// Whether \p Offset lies in the array that \p Load indexes.
+static bool mayRead(const ObjectAccess &Load, int64_t Offset) {
+  const auto *Step = dyn_cast<GetElementPtrInst>(Load.Address);
+  return !Step || !Step->getSourceElementType()->isArrayTy() ||
+         uint64_t(Offset - Load.Offset) <
+             Step->getDataLayout().getTypeAllocSize(
+                 Step->getSourceElementType());
+}
+
 std::optional<CopyCause> findCopyCause(Value &Object, const Instruction *Fill,
                                        const Unrolling &Loops,
                                        const SliceOptions &Options) {
   ObjectUses Uses = usesOf(Object, Calls::Stop);
   erase_if(Uses.Stores, [&](const ObjectAccess &A) { return A.At == Fill; });
+  if (Options.Rules == Compiler::Clang) {
+    for (const ObjectAccess &Load : Uses.Loads)
+      if (Fill && !Loops.isFixed(Load.Address))
+        return CopyCause{StackCopy::Copied, StackCopy::AllTargets, Fill,
+                         Load.At};
+    erase_if(Uses.Stores, [&](const ObjectAccess &Store) {
+      return Store.IsLiteral && none_of(Uses.Loads, [&](const auto &Load) {
+               return !Load.IsLiteral && mayRead(Load, Store.Offset);
+             });
+    });
+  }
   std::optional<CopyCause> Widest = causeOfWrites(Uses, Loops);
   if (Widest && Fill)
     Widest->Why = StackCopy::CopyWritten;

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Unrolling.h"
+#include "Lanes/Slicer/ObjectUses.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -47,13 +48,38 @@ bool Unrolling::isUnrolled(const Loop &L) {
   return Asked & TM_Enable || copiesOfBody(L) <= MaxCopies;
 }
 
+/// Whether \p Load takes from a local what was copied there from a parameter.
+static bool holdsParameter(const LoadInst &Load) {
+  int64_t Offset = 0;
+  Value *Local = GetPointerBaseWithConstantOffset(
+      const_cast<Value *>(Load.getPointerOperand()), Offset,
+      Load.getDataLayout());
+  if (!isa<AllocaInst>(Local))
+    return false;
+  bool IsFilled = false;
+  for (const ObjectAccess &Store : usesOf(*Local, Calls::Stop).Stores) {
+    const Value *From = nullptr;
+    if (const auto *Copy = dyn_cast<MemTransferInst>(Store.At))
+      From = Store.Offset <= Offset ? Copy->getRawSource() : nullptr;
+    else if (!isa<StoreInst>(Store.At) || Store.Offset != Offset)
+      continue;
+    else if (const auto *Part = dyn_cast<LoadInst>(Store.At->getOperand(0)))
+      From = Part->getPointerOperand();
+    if (!From || !isa<Argument>(getUnderlyingObject(From)))
+      return false;
+    IsFilled = true;
+  }
+  return IsFilled;
+}
+
 /// Whether \p I depends on run time, whatever its operands are.
 static bool isSource(const Instruction &I) {
   if (const auto *Load = dyn_cast<LoadInst>(&I)) {
     // A local or constant table may be a list of indices.
     const Value *Table = getUnderlyingObject(Load->getPointerOperand());
     const auto *Global = dyn_cast<GlobalVariable>(Table);
-    return !isa<AllocaInst>(Table) && !(Global && Global->isConstant());
+    return isa<AllocaInst>(Table) ? holdsParameter(*Load)
+                                  : !(Global && Global->isConstant());
   }
   const auto *Call = dyn_cast<CallBase>(&I);
   return I.isAtomic() ||

@@ -26,4 +26,6 @@ for number, (kernel, *values) in enumerate(launches):
     if is_raw:
         out.writerow(head + cells)
         continue
-    out.writerows([*head, *metric, cell] for metric, cell in zip(METRICS, cells, strict=True) if cell)
+    out.writerows(
+        [*head, *metric, cell] for metric, cell in zip(METRICS, cells, strict=True) if cell
+    )

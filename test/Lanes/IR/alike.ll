@@ -1,5 +1,5 @@
 ; Kernels share an analysis only if they are the same in all that can change a count.
-; RUN: %cmem-lanes --print=reads %s | FileCheck %s
+; RUN: %cmem-inspect --print=reads %s | FileCheck %s
 
 target triple = "nvptx64-nvidia-cuda"
 

@@ -1,5 +1,5 @@
 ; The slice keeps what feeds an address and what decides who reads, and nothing else.
-; RUN: %cmem-lanes --print=slice %s | FileCheck %s --implicit-check-not=fmul \
+; RUN: %cmem-inspect --print=slice %s | FileCheck %s --implicit-check-not=fmul \
 ; RUN:   --implicit-check-not=store --implicit-check-not=@other
 
 target triple = "nvptx64-nvidia-cuda"

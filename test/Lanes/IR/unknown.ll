@@ -1,5 +1,5 @@
 ; An operation that no table knows leaves a read undecided, never uniform.
-; RUN: %cmem-lanes --print=reads %s | FileCheck %s
+; RUN: %cmem-inspect --print=reads %s | FileCheck %s
 
 target triple = "nvptx64-nvidia-cuda"
 

@@ -1,5 +1,5 @@
-; RUN: %cmem-lanes --block=32 %s | FileCheck %s
-; RUN: %cmem-lanes --block=8,4 %s | FileCheck %s --check-prefix=ROWS
+; RUN: %cmem-inspect --block=32 %s | FileCheck %s
+; RUN: %cmem-inspect --block=8,4 %s | FileCheck %s --check-prefix=ROWS
 
 target triple = "nvptx64-nvidia-cuda"
 

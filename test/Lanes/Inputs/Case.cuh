@@ -62,6 +62,8 @@ int main() {
   KERNEL(name, ways)
 /// The address folds to a literal, and the report does not list such reads.
 #define FIXED(name, ways, ...) CASE(name, ways, __VA_ARGS__)
+// nvcc makes it a generic load, so it is not among the reads either.
+#define GENERIC(name, ways, ...) CASE(name, ways, __VA_ARGS__)
 #define LOOSE(name, ways, bound, ...) CASE(name, ways, __VA_ARGS__)
 
 #define TID int(threadIdx.x)

@@ -8,7 +8,9 @@ from pathlib import Path
 
 tool, file = sys.argv[1:]
 cases = re.findall(
-    r"^(?:(CASE|KERNEL|FIXED)\((\w+)|LOOSE\((\w+), \d+), (\d+)", Path(file).read_text(), re.M
+    r"^(?:(CASE|KERNEL|FIXED|GENERIC)\((\w+)|LOOSE\((\w+), \d+), (\d+)",
+    Path(file).read_text(),
+    re.M,
 )
 command = [tool, "--format=json", file, "--", "-arch=sm_90", "-rdc=false"]
 reads = json.loads(subprocess.check_output(command))["reads"]
@@ -17,7 +19,7 @@ for kind, exact, loose, ways in cases:
     own = [read for read in reads if read["kernel"] == (exact or loose)]
     found = max(((read["ways"], read["verdict"]) for read in own), default="no read")
     verdict = "uniform" if ways == "1" else "divergent"
-    if found != ("no read" if kind == "FIXED" else (int(ways), verdict)):
+    if found != ("no read" if kind in ("FIXED", "GENERIC") else (int(ways), verdict)):
         wrong += 1
         print(f"{exact or loose}: expected {ways}, got {found}")
 print(len(cases), "cases,", wrong, "wrong")

@@ -4,140 +4,140 @@
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef CMEM_NVCC_FUNCTIONS_H
-#define CMEM_NVCC_FUNCTIONS_H
-#pragma clang system_header
-
-#define CMEM_DEVICE static inline __device__
+#define _CMEM_DEVICE static inline __device__
 
 // Loads and stores with a cache hint. Clang has four, for some of the types.
 #define __ldcg __cmem_ldcg
 #define __ldcs __cmem_ldcs
 #define __ldcv __cmem_ldcv
 #define __stwt __cmem_stwt
-#define CMEM_LOAD(Name, T)                                                     \
-  CMEM_DEVICE T Name(const T *P) { return *P; }
-#define CMEM_STORE(Name, T)                                                    \
-  CMEM_DEVICE void Name(T *P, T V) { *P = V; }
-#define CMEM_HINTED(T)                                                         \
-  CMEM_LOAD(__ldca, T)                                                         \
-  CMEM_LOAD(__ldcg, T)                                                         \
-  CMEM_LOAD(__ldcs, T)                                                         \
-  CMEM_LOAD(__ldcv, T)                                                         \
-  CMEM_LOAD(__ldlu, T)                                                         \
-  CMEM_STORE(__stcg, T)                                                        \
-  CMEM_STORE(__stcs, T)                                                        \
-  CMEM_STORE(__stwb, T)                                                        \
-  CMEM_STORE(__stwt, T)
-#define CMEM_BOTH_SIGNS(T) CMEM_HINTED(signed T) CMEM_HINTED(unsigned T)
-#define CMEM_VECTORS(T) CMEM_HINTED(T) CMEM_HINTED(u##T)
-CMEM_HINTED(char)
-CMEM_BOTH_SIGNS(char)
-CMEM_BOTH_SIGNS(short)
-CMEM_BOTH_SIGNS(int)
-CMEM_BOTH_SIGNS(long)
-CMEM_BOTH_SIGNS(long long)
-CMEM_VECTORS(char2)
-CMEM_VECTORS(char4)
-CMEM_VECTORS(short2)
-CMEM_VECTORS(short4)
-CMEM_VECTORS(int2)
-CMEM_VECTORS(int4)
-CMEM_VECTORS(longlong2)
-CMEM_HINTED(float)
-CMEM_HINTED(float2)
-CMEM_HINTED(float4)
-CMEM_HINTED(double)
-CMEM_HINTED(double2)
-#undef CMEM_VECTORS
-#undef CMEM_BOTH_SIGNS
-#undef CMEM_HINTED
-#undef CMEM_STORE
-#undef CMEM_LOAD
+#define _CMEM_LOAD(_Name, _T)                                                  \
+  _CMEM_DEVICE _T _Name(const _T *_P) { return *_P; }
+#define _CMEM_STORE(_Name, _T)                                                 \
+  _CMEM_DEVICE void _Name(_T *_P, _T _V) { *_P = _V; }
+#define _CMEM_HINTED(_T)                                                       \
+  _CMEM_LOAD(__ldca, _T)                                                       \
+  _CMEM_LOAD(__ldcg, _T)                                                       \
+  _CMEM_LOAD(__ldcs, _T)                                                       \
+  _CMEM_LOAD(__ldcv, _T)                                                       \
+  _CMEM_LOAD(__ldlu, _T)                                                       \
+  _CMEM_STORE(__stcg, _T)                                                      \
+  _CMEM_STORE(__stcs, _T)                                                      \
+  _CMEM_STORE(__stwb, _T)                                                      \
+  _CMEM_STORE(__stwt, _T)
+#define _CMEM_BOTH_SIGNS(_T) _CMEM_HINTED(signed _T) _CMEM_HINTED(unsigned _T)
+#define _CMEM_VECTORS(_T) _CMEM_HINTED(_T) _CMEM_HINTED(u##_T)
+_CMEM_HINTED(char)
+_CMEM_BOTH_SIGNS(char)
+_CMEM_BOTH_SIGNS(short)
+_CMEM_BOTH_SIGNS(int)
+_CMEM_BOTH_SIGNS(long)
+_CMEM_BOTH_SIGNS(long long)
+_CMEM_VECTORS(char2)
+_CMEM_VECTORS(char4)
+_CMEM_VECTORS(short2)
+_CMEM_VECTORS(short4)
+_CMEM_VECTORS(int2)
+_CMEM_VECTORS(int4)
+_CMEM_VECTORS(longlong2)
+_CMEM_HINTED(float)
+_CMEM_HINTED(float2)
+_CMEM_HINTED(float4)
+_CMEM_HINTED(double)
+_CMEM_HINTED(double2)
+#undef _CMEM_VECTORS
+#undef _CMEM_BOTH_SIGNS
+#undef _CMEM_HINTED
+#undef _CMEM_STORE
+#undef _CMEM_LOAD
 
 // Arithmetic.
-CMEM_DEVICE float __tanhf(float X) { return tanhf(X); }
-CMEM_DEVICE int __signbit(double X) { return __signbitd(X); }
-CMEM_DEVICE int __signbitl(long double X) { return __signbitd(X); }
-CMEM_DEVICE int __finitel(long double X) { return __finite(X); }
-CMEM_DEVICE int __isinfl(long double X) { return __isinf(X); }
-CMEM_DEVICE int __isnanl(long double X) { return __isnan(X); }
-#define CMEM_PAIRS(Mode)                                                       \
-  CMEM_DEVICE float2 __fadd2_##Mode(float2 A, float2 B) {                      \
-    return {A.x + B.x, A.y + B.y};                                             \
+_CMEM_DEVICE float __tanhf(float _X) { return tanhf(_X); }
+_CMEM_DEVICE int __signbit(double _X) { return __signbitd(_X); }
+_CMEM_DEVICE int __signbitl(long double _X) { return __signbitd(_X); }
+_CMEM_DEVICE int __finitel(long double _X) { return __finite(_X); }
+_CMEM_DEVICE int __isinfl(long double _X) { return __isinf(_X); }
+_CMEM_DEVICE int __isnanl(long double _X) { return __isnan(_X); }
+#define _CMEM_PAIRS(_Mode)                                                     \
+  _CMEM_DEVICE float2 __fadd2_##_Mode(float2 _A, float2 _B) {                  \
+    return {_A.x + _B.x, _A.y + _B.y};                                         \
   }                                                                            \
-  CMEM_DEVICE float2 __fmul2_##Mode(float2 A, float2 B) {                      \
-    return {A.x * B.x, A.y * B.y};                                             \
+  _CMEM_DEVICE float2 __fmul2_##_Mode(float2 _A, float2 _B) {                  \
+    return {_A.x * _B.x, _A.y * _B.y};                                         \
   }                                                                            \
-  CMEM_DEVICE float2 __ffma2_##Mode(float2 A, float2 B, float2 C) {            \
-    return {A.x * B.x + C.x, A.y * B.y + C.y};                                 \
+  _CMEM_DEVICE float2 __ffma2_##_Mode(float2 _A, float2 _B, float2 _C) {       \
+    return {_A.x * _B.x + _C.x, _A.y * _B.y + _C.y};                           \
   }
-CMEM_PAIRS(rn)
-CMEM_PAIRS(rz)
-CMEM_PAIRS(rd)
-CMEM_PAIRS(ru)
-#undef CMEM_PAIRS
+_CMEM_PAIRS(rn)
+_CMEM_PAIRS(rz)
+_CMEM_PAIRS(rd)
+_CMEM_PAIRS(ru)
+#undef _CMEM_PAIRS
 
-CMEM_DEVICE void *__nv_aligned_device_malloc(size_t Bytes, size_t) {
-  return malloc(Bytes);
+_CMEM_DEVICE void *__nv_aligned_device_malloc(size_t _Bytes, size_t) {
+  return malloc(_Bytes);
 }
 
 // Clang's gather from a sparse texture takes no component.
-template <class T>
-CMEM_DEVICE T __cmem_gather(cudaTextureObject_t From, float X, float Y,
-                            int Part = 0) {
-  return tex2Dgather<T>(From, X, Y, Part);
+template <class _T>
+_CMEM_DEVICE _T __cmem_gather(cudaTextureObject_t _From, float _X, float _Y,
+                              int _Part = 0) {
+  return tex2Dgather<_T>(_From, _X, _Y, _Part);
 }
-template <class T>
-CMEM_DEVICE T __cmem_gather(cudaTextureObject_t From, float X, float Y,
-                            bool *IsResident, int Part = 0) {
-  tex2D<float>(From, X, Y, IsResident);
-  return tex2Dgather<T>(From, X, Y, Part);
+template <class _T>
+_CMEM_DEVICE _T __cmem_gather(cudaTextureObject_t _From, float _X, float _Y,
+                              bool *_IsResident, int _Part = 0) {
+  tex2D<float>(_From, _X, _Y, _IsResident);
+  return tex2Dgather<_T>(_From, _X, _Y, _Part);
 }
-template <class T, class... Rest>
-CMEM_DEVICE void __cmem_gather(T *Into, cudaTextureObject_t From, float X,
-                               float Y, Rest... Others) {
-  *Into = __cmem_gather<T>(From, X, Y, Others...);
+template <class _T, class... _Rest>
+_CMEM_DEVICE void __cmem_gather(_T *_Into, cudaTextureObject_t _From, float _X,
+                                float _Y, _Rest... _Others) {
+  *_Into = __cmem_gather<_T>(_From, _X, _Y, _Others...);
 }
 #define tex2Dgather __cmem_gather
 
 // Atomics. Each lane gets its own old value, whatever the operation.
-template <class T> struct __cmem_value {
-  typedef T Type;
+template <class _T> struct __cmem_value {
+  typedef _T _Type;
 };
-template <class T> struct __cmem_value<volatile T> : __cmem_value<T> {};
-template <class T> struct __cmem_value<const T> : __cmem_value<T> {};
-template <class T> struct __cmem_value<const volatile T> : __cmem_value<T> {};
-#define CMEM_VALUE typename __cmem_value<T>::Type
+template <class _T> struct __cmem_value<volatile _T> : __cmem_value<_T> {};
+template <class _T> struct __cmem_value<const _T> : __cmem_value<_T> {};
+template <class _T>
+struct __cmem_value<const volatile _T> : __cmem_value<_T> {};
+#define _CMEM_VALUE typename __cmem_value<_T>::_Type
 
-template <class T> CMEM_DEVICE T __cmem_exchange(volatile T *P, T Value) {
-  if (sizeof(T) < sizeof(int)) {
-    for (size_t At = 0; At != sizeof(T); ++At)
-      ((char *)&Value)[At] = __atomic_exchange_n(
-          (char *)P + At, ((char *)&Value)[At], __ATOMIC_RELAXED);
-    return Value;
+template <class _T>
+_CMEM_DEVICE _T __cmem_exchange(volatile _T *_P, _T _Value) {
+  if (sizeof(_T) < sizeof(int)) {
+    for (size_t _At = 0; _At != sizeof(_T); ++_At)
+      ((char *)&_Value)[_At] = __atomic_exchange_n(
+          (char *)_P + _At, ((char *)&_Value)[_At], __ATOMIC_RELAXED);
+    return _Value;
   }
-  for (size_t At = 0; At != sizeof(T) / sizeof(int); ++At)
-    ((int *)&Value)[At] = __atomic_exchange_n(
-        (int *)P + At, ((int *)&Value)[At], __ATOMIC_RELAXED);
-  return Value;
+  for (size_t _At = 0; _At != sizeof(_T) / sizeof(int); ++_At)
+    ((int *)&_Value)[_At] = __atomic_exchange_n(
+        (int *)_P + _At, ((int *)&_Value)[_At], __ATOMIC_RELAXED);
+  return _Value;
 }
 
-template <class T, size_t = sizeof(T)> struct __cmem_wide {};
-template <class T> struct __cmem_wide<T, 16> : __cmem_value<T> {};
-#define CMEM_WIDE(Scope)                                                       \
-  template <class T>                                                           \
-  CMEM_DEVICE typename __cmem_wide<T>::Type atomicExch##Scope(T *P, T V) {     \
-    return __cmem_exchange(P, V);                                              \
+template <class _T, size_t = sizeof(_T)> struct __cmem_wide {};
+template <class _T> struct __cmem_wide<_T, 16> : __cmem_value<_T> {};
+#define _CMEM_WIDE(_Scope)                                                     \
+  template <class _T>                                                          \
+  _CMEM_DEVICE typename __cmem_wide<_T>::_Type atomicExch##_Scope(_T *_P,      \
+                                                                  _T _V) {     \
+    return __cmem_exchange(_P, _V);                                            \
   }                                                                            \
-  template <class T>                                                           \
-  CMEM_DEVICE typename __cmem_wide<T>::Type atomicCAS##Scope(T *P, T, T V) {   \
-    return __cmem_exchange(P, V);                                              \
+  template <class _T>                                                          \
+  _CMEM_DEVICE typename __cmem_wide<_T>::_Type atomicCAS##_Scope(_T *_P, _T,   \
+                                                                 _T _V) {      \
+    return __cmem_exchange(_P, _V);                                            \
   }
-CMEM_WIDE()
-CMEM_WIDE(_block)
-CMEM_WIDE(_system)
-#undef CMEM_WIDE
+_CMEM_WIDE()
+_CMEM_WIDE(_block)
+_CMEM_WIDE(_system)
+#undef _CMEM_WIDE
 
 #if CUDA_VERSION >= 12080
 enum {
@@ -155,50 +155,49 @@ enum {
   __NV_THREAD_SCOPE_DEVICE,
   __NV_THREAD_SCOPE_SYSTEM
 };
-#define CMEM_ATOMIC(Result, Name, ...)                                         \
-  template <class T>                                                           \
-  CMEM_DEVICE Result __nv_atomic_##Name(__VA_ARGS__, int, int = 0)
-#define CMEM_UPDATE(Name)                                                      \
-  CMEM_ATOMIC(CMEM_VALUE, fetch_##Name, T *P, CMEM_VALUE V) {                  \
-    return __cmem_exchange(P, V);                                              \
+#define _CMEM_ATOMIC(_Result, _Name, ...)                                      \
+  template <class _T>                                                          \
+  _CMEM_DEVICE _Result __nv_atomic_##_Name(__VA_ARGS__, int, int = 0)
+#define _CMEM_UPDATE(_Name)                                                    \
+  _CMEM_ATOMIC(_CMEM_VALUE, fetch_##_Name, _T *_P, _CMEM_VALUE _V) {           \
+    return __cmem_exchange(_P, _V);                                            \
   }                                                                            \
-  CMEM_ATOMIC(void, Name, T *P, CMEM_VALUE V) { __cmem_exchange(P, V); }
-CMEM_UPDATE(add)
-CMEM_UPDATE(sub)
-CMEM_UPDATE(and)
-CMEM_UPDATE(or)
-CMEM_UPDATE(xor)
-CMEM_UPDATE(min)
-CMEM_UPDATE(max)
-CMEM_ATOMIC(CMEM_VALUE, load_n, T *P) { return *P; }
-CMEM_ATOMIC(void, load, T *P, CMEM_VALUE *Old) { *Old = *P; }
-CMEM_ATOMIC(void, store_n, T *P, CMEM_VALUE V) { *P = V; }
-CMEM_ATOMIC(void, store, T *P, CMEM_VALUE *V) { *P = *V; }
-CMEM_ATOMIC(CMEM_VALUE, exchange_n, T *P, CMEM_VALUE V) {
-  return __cmem_exchange(P, V);
+  _CMEM_ATOMIC(void, _Name, _T *_P, _CMEM_VALUE _V) { __cmem_exchange(_P, _V); }
+_CMEM_UPDATE(add)
+_CMEM_UPDATE(sub)
+_CMEM_UPDATE(and)
+_CMEM_UPDATE(or)
+_CMEM_UPDATE(xor)
+_CMEM_UPDATE(min)
+_CMEM_UPDATE(max)
+_CMEM_ATOMIC(_CMEM_VALUE, load_n, _T *_P) { return *_P; }
+_CMEM_ATOMIC(void, load, _T *_P, _CMEM_VALUE *_Old) { *_Old = *_P; }
+_CMEM_ATOMIC(void, store_n, _T *_P, _CMEM_VALUE _V) { *_P = _V; }
+_CMEM_ATOMIC(void, store, _T *_P, _CMEM_VALUE *_V) { *_P = *_V; }
+_CMEM_ATOMIC(_CMEM_VALUE, exchange_n, _T *_P, _CMEM_VALUE _V) {
+  return __cmem_exchange(_P, _V);
 }
-CMEM_ATOMIC(void, exchange, T *P, CMEM_VALUE *V, CMEM_VALUE *Old) {
-  *Old = __cmem_exchange(P, *V);
+_CMEM_ATOMIC(void, exchange, _T *_P, _CMEM_VALUE *_V, _CMEM_VALUE *_Old) {
+  *_Old = __cmem_exchange(_P, *_V);
 }
-CMEM_ATOMIC(bool, compare_exchange_n, T *P, CMEM_VALUE *Old, CMEM_VALUE V, bool,
-            int) {
-  *Old = __cmem_exchange(P, V);
-  return *(char *)Old;
+_CMEM_ATOMIC(bool, compare_exchange_n, _T *_P, _CMEM_VALUE *_Old,
+             _CMEM_VALUE _V, bool, int) {
+  *_Old = __cmem_exchange(_P, _V);
+  return *(char *)_Old;
 }
-CMEM_ATOMIC(bool, compare_exchange, T *P, CMEM_VALUE *Old, CMEM_VALUE *V, bool,
-            int) {
-  return __nv_atomic_compare_exchange_n(P, Old, *V, false, 0, 0);
+_CMEM_ATOMIC(bool, compare_exchange, _T *_P, _CMEM_VALUE *_Old, _CMEM_VALUE *_V,
+             bool, int) {
+  return __nv_atomic_compare_exchange_n(_P, _Old, *_V, false, 0, 0);
 }
-CMEM_DEVICE void __nv_atomic_thread_fence(int, int = 0) { __threadfence(); }
-#undef CMEM_UPDATE
-#undef CMEM_ATOMIC
+_CMEM_DEVICE void __nv_atomic_thread_fence(int, int = 0) { __threadfence(); }
+#undef _CMEM_UPDATE
+#undef _CMEM_ATOMIC
 #endif
-#undef CMEM_VALUE
+#undef _CMEM_VALUE
 
 // Under Clang, a device lambda is an ordinary one.
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 
-#undef CMEM_DEVICE
-#endif // CMEM_NVCC_FUNCTIONS_H
+#undef _CMEM_DEVICE

@@ -1,60 +1,83 @@
-// What nvcc gives every CUDA source and Clang does not. Comes after Clang's own
-// CUDA wrapper and before the user's code.
+// What nvcc gives every CUDA source. A project's -D can take any name that is
+// not reserved, so none is used here or in nvcc_functions.h.
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef CMEM_NVCC_PRELUDE_H
-#define CMEM_NVCC_PRELUDE_H
-#pragma clang system_header
+#ifndef __cmem_prelude
+#define __cmem_prelude
+
+// Before the C++ library, which would keep it from defining its macros.
+#include <ctype.h>
+
+// Clang's headers and CCCL want what cuda.h defines. The project never sees it.
+#ifndef CUDA_VERSION
+#define CUDA_VERSION __cmem_cuda_version
+#endif
+// On the host's side cuRAND declares these two again, with nvcc's types.
+#ifndef __CUDA_ARCH__
+#define threadIdx __cmem_threadIdx
+#define blockDim __cmem_blockDim
+#endif
+#define cuuint32_t unsigned
+#include "nvcc_runtime.h"
+#undef cuuint32_t
+#ifndef __CUDA_ARCH__
+#undef threadIdx
+#undef blockDim
+extern const __device__ uint3 threadIdx;
+extern const __device__ dim3 blockDim;
+#endif
 
 #include <assert.h>
-#include <ctype.h>
 #include <math.h>
 #include <new>
 #include <stdio.h>
 #include <time.h>
+#include <utility>
 
 #include "nvcc_functions.h"
 
-// The int overloads exist for the device alone in Clang's headers.
-inline int min(int A, int B) { return A < B ? A : B; }
-inline int max(int A, int B) { return A > B ? A : B; }
-#define CMEM_HOST_EXTREMES(T, Least, Most)                                     \
-  inline T Least(T A, T B) { return A < B ? A : B; }                           \
-  inline T Most(T A, T B) { return A > B ? A : B; }
-CMEM_HOST_EXTREMES(unsigned, umin, umax)
-CMEM_HOST_EXTREMES(long long, llmin, llmax)
-CMEM_HOST_EXTREMES(unsigned long long, ullmin, ullmax)
-CMEM_HOST_EXTREMES(unsigned, min, max)
-CMEM_HOST_EXTREMES(long, min, max)
-CMEM_HOST_EXTREMES(unsigned long, min, max)
-CMEM_HOST_EXTREMES(long long, min, max)
-CMEM_HOST_EXTREMES(unsigned long long, min, max)
-CMEM_HOST_EXTREMES(float, min, max)
-CMEM_HOST_EXTREMES(double, min, max)
-#undef CMEM_HOST_EXTREMES
+#undef __CUDACC__
+#define __CUDACC__ 1
+#define __CUDACC_VER__ "no longer supported"
 
-#define CMEM_HOST_MIXED(R, S, T)                                               \
-  inline R min(S A, T B) { return min((R)A, (R)B); }                           \
-  inline R min(T A, S B) { return min((R)A, (R)B); }                           \
-  inline R max(S A, T B) { return max((R)A, (R)B); }                           \
-  inline R max(T A, S B) { return max((R)A, (R)B); }
-CMEM_HOST_MIXED(unsigned, int, unsigned)
-CMEM_HOST_MIXED(unsigned long, long, unsigned long)
-CMEM_HOST_MIXED(unsigned long long, long long, unsigned long long)
-CMEM_HOST_MIXED(double, float, double)
-#undef CMEM_HOST_MIXED
+// The int overloads exist for the device alone in Clang's headers.
+inline int min(int _A, int _B) { return _A < _B ? _A : _B; }
+inline int max(int _A, int _B) { return _A > _B ? _A : _B; }
+#define _CMEM_HOST_EXTREMES(_T, _Least, _Most)                                 \
+  inline _T _Least(_T _A, _T _B) { return _A < _B ? _A : _B; }                 \
+  inline _T _Most(_T _A, _T _B) { return _A > _B ? _A : _B; }
+_CMEM_HOST_EXTREMES(unsigned, umin, umax)
+_CMEM_HOST_EXTREMES(long long, llmin, llmax)
+_CMEM_HOST_EXTREMES(unsigned long long, ullmin, ullmax)
+_CMEM_HOST_EXTREMES(unsigned, min, max)
+_CMEM_HOST_EXTREMES(long, min, max)
+_CMEM_HOST_EXTREMES(unsigned long, min, max)
+_CMEM_HOST_EXTREMES(long long, min, max)
+_CMEM_HOST_EXTREMES(unsigned long long, min, max)
+_CMEM_HOST_EXTREMES(float, min, max)
+_CMEM_HOST_EXTREMES(double, min, max)
+#undef _CMEM_HOST_EXTREMES
+
+#define _CMEM_HOST_MIXED(_R, _S, _T)                                           \
+  inline _R min(_S _A, _T _B) { return min((_R)_A, (_R)_B); }                  \
+  inline _R min(_T _A, _S _B) { return min((_R)_A, (_R)_B); }                  \
+  inline _R max(_S _A, _T _B) { return max((_R)_A, (_R)_B); }                  \
+  inline _R max(_T _A, _S _B) { return max((_R)_A, (_R)_B); }
+_CMEM_HOST_MIXED(unsigned, int, unsigned)
+_CMEM_HOST_MIXED(unsigned long, long, unsigned long)
+_CMEM_HOST_MIXED(unsigned long long, long long, unsigned long long)
+_CMEM_HOST_MIXED(double, float, double)
+#undef _CMEM_HOST_MIXED
 
 #ifdef __block_size__
 #undef __block_size__
 #define __cmem_list(...) __VA_ARGS__
-#define __block_size__(Block, ...)                                             \
-  __attribute__((annotate("cmem.block-size", __cmem_list Block)))
+#define __block_size__(_Block, ...)                                            \
+  __attribute__((annotate("cmem.block-size", __cmem_list _Block)))
 #endif
 
 // nvcc takes it before the star too.
 #define __restrict__
 
-#define __cmem_sh_ __attribute__((annotate("cmem.shared")))
-
-#endif // CMEM_NVCC_PRELUDE_H
+#endif

@@ -1,19 +1,22 @@
-//===- Main.cpp - Shows the lane analysis at work -------------------------===//
+//===- Main.cpp - Shows one stage of the analysis -------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// Takes NVPTX IR with the marks of cmem/Lanes/Slice.h, or the file that
-/// `cmem-tidy --write-summary` writes, and prints one stage's result. It is for
-/// tests and contributors, and is not installed.
+/// Takes a unit, NVPTX IR with the marks of cmem/Lanes/Slice.h, or the file
+/// that `cmem-tidy --write-summary` writes, and prints one stage's result. It
+/// is for tests and contributors, and is not installed.
 ///
 //===----------------------------------------------------------------------===//
 
+#include "cmem/Frontend/Arguments.h"
+#include "cmem/Frontend/Session.h"
 #include "cmem/Lanes/Print.h"
 #include "cmem/Model/Print.h"
 #include "cmem/Store/SummaryFile.h"
+#include "cmem/Support/Serialize.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -28,24 +31,54 @@ using namespace llvm;
 using namespace cmem;
 
 namespace {
-enum class Stage : uint8_t { Summary, Slice, Values, Reads };
+enum class Stage : uint8_t { Command, Macros, Summary, Slice, Values, Reads };
 } // namespace
 
-static cl::OptionCategory Category("cmem-lanes options");
-static cl::opt<std::string> Input(cl::Positional, cl::Required,
-                                  cl::desc("<file.ll | summary.json>"),
-                                  cl::cat(Category));
+static cl::OptionCategory Category("cmem-inspect options");
+static cl::opt<std::string>
+    Input(cl::Positional, cl::Required,
+          cl::desc("<file.cu | file.ll | summary.json>"), cl::cat(Category));
 static cl::opt<Stage> Wanted(
     "print", cl::desc("What to print"), cl::init(Stage::Values),
-    cl::values(clEnumValN(Stage::Summary, "summary", "each unit of a summary"),
-               clEnumValN(Stage::Slice, "slice", "the IR that feeds the reads"),
-               clEnumValN(Stage::Values, "values",
-                          "the slice, with lane values"),
-               clEnumValN(Stage::Reads, "reads", "the verdict on each read")),
+    cl::values(
+        clEnumValN(Stage::Command, "command", "what a unit's flags mean"),
+        clEnumValN(Stage::Macros, "macros", "those that a unit's end sees"),
+        clEnumValN(Stage::Summary, "summary", "each unit of a summary"),
+        clEnumValN(Stage::Slice, "slice", "the IR that feeds the reads"),
+        clEnumValN(Stage::Values, "values", "the slice, with lane values"),
+        clEnumValN(Stage::Reads, "reads", "the verdict on each read")),
     cl::cat(Category));
 static cl::list<unsigned> Block("block", cl::CommaSeparated,
                                 cl::desc("The block that IR is launched with"),
                                 cl::value_desc("x,y,z"), cl::cat(Category));
+
+static cl::list<std::string>
+    UnitFlags(cl::Positional, cl::desc("[-- <nvcc's flags for a unit>...]"));
+
+static Error printUnit() {
+  ProjectRequest Request;
+  Request.Paths = {Input};
+  Request.Arguments.emplace(UnitFlags.begin(), UnitFlags.end());
+  Expected<Project> Loaded = loadProject(Request);
+  if (!Loaded)
+    return Loaded.takeError();
+  const Unit &U = Loaded->Units.front();
+  if (Wanted == Stage::Command) {
+    json::Object ForClang;
+    for (const Target &For : U.Command.Targets)
+      ForClang[For.name()] = encode(clangArguments(U, For, BuiltinDirectory));
+    outs() << printJson(json::Object{{"command", encode(U.Command)},
+                                     {"clang", std::move(ForClang)}},
+                        2)
+           << "\n";
+    return Error::success();
+  }
+  auto Lines = Session().listMacros(U);
+  if (!Lines)
+    return Lines.takeError();
+  outs() << join(*Lines, "\n") << "\n";
+  return Error::success();
+}
 
 static Expected<ProgramPart> sliceFile(StringRef Path) {
   LLVMContext Context;
@@ -100,8 +133,12 @@ static Error print(const ProgramPart &Part) {
 int main(int Argc, char **Argv) {
   InitLLVM Init(Argc, Argv);
   cl::HideUnrelatedOptions(Category);
-  cl::ParseCommandLineOptions(Argc, Argv, "Shows the lane analysis at work\n");
-  ExitOnError Check("cmem-lanes: ", 2);
+  cl::ParseCommandLineOptions(Argc, Argv, "Shows one stage of the analysis\n");
+  ExitOnError Check("cmem-inspect: ", 2);
+  if (Wanted == Stage::Command || Wanted == Stage::Macros) {
+    Check(printUnit());
+    return 0;
+  }
   if (!StringRef(Input).ends_with(".json")) {
     Check(print(Check(sliceFile(Input))));
     return 0;
