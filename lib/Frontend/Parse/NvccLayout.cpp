@@ -85,7 +85,11 @@ unsigned NvccLayout::alignmentFromArgument(QualType T) {
        Named = Alias->desugar())
     if (unsigned Bits = Alias->getDecl()->getMaxAlignment())
       return Bits;
-  return alignmentFromArgument(Argument.getAsType());
+  // An explicit instantiation is first spelled inside itself.
+  Spellings.erase(Class->getCanonicalDecl());
+  unsigned Bits = alignmentFromArgument(Argument.getAsType());
+  Spellings[Class->getCanonicalDecl()] = Written;
+  return Bits;
 }
 
 void NvccLayout::adjust(TagDecl &D) {
