@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceLinks.h"
-#include "cmem/Built/Built.h"
+#include "cmem/Binary/Binary.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/ADT/DenseSet.h"

@@ -7,7 +7,7 @@
 #include "DeviceLinks.h"
 #include "ProjectLoader.h"
 #include "cmem/Build/SourceTree.h"
-#include "cmem/Built/Built.h"
+#include "cmem/Binary/Binary.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/Support/FileSystem.h"

@@ -15,7 +15,7 @@
 #define CMEM_LIB_CHECKS_CONTEXT_H
 
 #include "cmem/Checks/Checks.h"
-#include "cmem/Checks/Copies.h"
+#include "cmem/Link/Linked.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/ADT/SetVector.h"

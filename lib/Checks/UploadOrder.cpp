@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Context.h"
-#include "cmem/Order/Hazards.h"
+#include "cmem/Races/Hazards.h"
 #include <set>
 
 namespace cmem {

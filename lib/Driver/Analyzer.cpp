@@ -5,13 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analyzer.h"
-#include "Pack.h"
-#include "Preludes.h"
 #include "cmem/Build/Macros.h"
 #include "cmem/Build/SourceTree.h"
+#include "cmem/Frontend/Modules.h"
+#include "cmem/Frontend/Preludes.h"
 #include "cmem/Frontend/Session.h"
-#include "cmem/Modules/Modules.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Pack.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace llvm;

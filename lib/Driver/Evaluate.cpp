@@ -5,17 +5,18 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Driver/Evaluate.h"
-#include "Baseline.h"
 #include "GapList.h"
-#include "HostFiles.h"
-#include "ReadJobs.h"
 #include "Verify.h"
+#include "cmem/Baseline/Baseline.h"
 #include "cmem/Checks/Checks.h"
 #include "cmem/Cost/Cost.h"
 #include "cmem/Fix/Advice.h"
-#include "cmem/Frontend/Survey.h"
+#include "cmem/Link/HostFiles.h"
+#include "cmem/Link/ReadJobs.h"
+#include "cmem/Link/Survey.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
+#include <set>
 
 using namespace llvm;
 

@@ -6,7 +6,7 @@
 
 #include "Shard.h"
 #include "cmem/Build/SourceTree.h"
-#include "cmem/Frontend/Survey.h"
+#include "cmem/Link/Survey.h"
 #include "cmem/Model/Manifest.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Serialize.h"

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Verify.h"
-#include "cmem/Built/Built.h"
+#include "cmem/Binary/Binary.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/Support/FileSystem.h"

@@ -14,7 +14,7 @@
 #ifndef CMEM_LIB_FIX_MOVE_H
 #define CMEM_LIB_FIX_MOVE_H
 
-#include "cmem/Checks/Copies.h"
+#include "cmem/Link/Linked.h"
 #include "cmem/Model/Finding.h"
 
 namespace cmem {

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "cmem/Built/Built.h"
+#include "cmem/Binary/Binary.h"
 
 using namespace cmem;
 

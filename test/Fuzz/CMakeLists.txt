@@ -8,8 +8,7 @@ add_library(CMemFuzzed STATIC
   Sandbox.cpp "${lib}/Build/Database.cpp" "${lib}/Build/Flags.cpp" "${lib}/Build/LinkSteps.cpp"
   "${lib}/Build/OptionsFiles.cpp" "${lib}/Support/Files.cpp" "${lib}/Support/Serialize.cpp"
   "${lib}/Support/Wording.cpp" "${lib}/Build/HostFlags.cpp" "${lib}/Model/Gap.cpp" "${lib}/Model/Location.cpp")
-get_target_property(built_sources CMemBuilt SOURCES)
-list(TRANSFORM built_sources PREPEND "${lib}/")
+get_target_property(built_sources CMemBinary SOURCES)
 target_sources(CMemFuzzed PRIVATE ${built_sources})
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(CMemFuzzed PUBLIC ${sanitizers} -O1 -gline-tables-only -UNDEBUG)

@@ -18,7 +18,7 @@
 #include "cmem/Cost/Profile.h"
 #include "cmem/Lanes/Reads.h"
 #include "cmem/Report/Report.h"
-#include "cmem/Store/BaselineFile.h"
+#include "cmem/Baseline/BaselineFile.h"
 
 namespace cmem {
 

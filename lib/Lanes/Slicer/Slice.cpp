@@ -6,8 +6,8 @@
 
 #include "cmem/Lanes/Slice.h"
 #include "Lanes/Limits.h"
+#include "Lanes/Parameters/Parameters.h"
 #include "Lanes/Workload/Estimator.h"
-#include "Parameters.h"
 #include "ReadMarks.h"
 #include "Simplify.h"
 #include "Slicer.h"

@@ -1,0 +1,43 @@
+//===- Terms.h - What the parts of a comparison share -----------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes a report and a baseline's place, and gives paths as the baseline
+/// stores them. Findings, gaps and sizes are each recorded and matched by
+/// themselves.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef CMEM_LIB_BASELINE_TERMS_H
+#define CMEM_LIB_BASELINE_TERMS_H
+
+#include "cmem/Report/Report.h"
+#include "cmem/Baseline/BaselineFile.h"
+
+namespace cmem {
+
+struct BaselineTerms {
+  const Report &R;
+  std::string Directory;
+
+  std::string stored(StringRef File) const;
+  bool exists(StringRef Stored) const;
+  /// Only a run over everything can tell that something is gone.
+  bool seesAll() const { return R.Focus.empty(); }
+};
+
+void recordFindings(const BaselineTerms &Terms, BaselineFile &Into);
+/// For each finding, whether \p Old has it.
+std::vector<bool> matchFindings(const BaselineTerms &Terms,
+                                const BaselineFile &Old, Comparison &Result);
+
+void recordSizes(const BaselineTerms &Terms, BaselineFile &Into);
+void matchSizes(const BaselineTerms &Terms, const BaselineFile &Old,
+                Comparison &Result);
+
+} // namespace cmem
+
+#endif // CMEM_LIB_BASELINE_TERMS_H
