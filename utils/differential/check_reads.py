@@ -17,11 +17,15 @@ from ptx_loads import Load, Place, read_loads
 from units import NVCC, output, parse_unit
 
 UNKNOWN = "no known cause"
+MOVED = "nvcc hoists or sinks the load to other code"
+
+
+def name_of(read: dict[str, Any]) -> str:
+    return re.sub(r"<.*", "", read["symbol"]).split("::")[-1]
 
 
 def reads_table(load: Load, read: dict[str, Any]) -> bool:
-    name = re.sub(r"<.*", "", read["symbol"]).split("::")[-1]
-    return not load.symbols or any(name in symbol for symbol in load.symbols)
+    return not load.symbols or any(name_of(read) in symbol for symbol in load.symbols)
 
 
 def is_near(a: Place, b: Place) -> bool:
@@ -31,7 +35,8 @@ def is_near(a: Place, b: Place) -> bool:
     return a[0] == b[0] and not any(re.search(r"[;{}]\s*$", line) for line in between)
 
 
-def why_only_reported(place: Place, reads: list[dict[str, Any]], loads: list[Load]) -> str:
+def why_only_reported(place: Place, reported: dict[Place, list[Any]], loads: list[Load]) -> str:
+    reads = reported[place]
     own = [load for load in loads if any(reads_table(load, read) for read in reads)]
     banked = [load for load in own if load.space == "const"]
     if any(load.place == place and not load.space and load.symbols for load in own):
@@ -40,6 +45,8 @@ def why_only_reported(place: Place, reads: list[dict[str, Any]], loads: list[Loa
         return "nvcc puts the load on another line of the statement"
     if all(read["verdict"] == "uniform" for read in reads):
         return "it is uniform, and nvcc unrolled, folded or merged it"
+    if any(load.is_indexed and load.symbols and load.place not in reported for load in banked):
+        return MOVED
     if any(load.place == place and not load.space for load in own):
         return UNKNOWN
     if any(load.is_indexed and load.symbols for load in banked):
@@ -51,8 +58,13 @@ def why_only_compiled(place: Place, loads: list[Load], reads: dict[Place, list[A
     same = [at for at, each in reads.items() if any(reads_table(a, b) for a in loads for b in each)]
     if same and not place[1]:
         return "nvcc merged loads, and gives no line"
+    if all(load.is_copy for load in loads):
+        return "nvcc copies a whole object with a loop"
     if any(is_near(place, at) for at in same):
         return "nvcc puts the load on another line of the statement"
+    names = {name_of(read) for at in same for read in reads[at]}
+    if names and not names & set(re.findall(r"\w+", linecache.getline(*place))):
+        return MOVED
     return UNKNOWN
 
 
@@ -81,7 +93,7 @@ def main() -> bool:
     causes: Counter[str] = Counter()
     for place in sorted(compiled.keys() ^ reported.keys()):
         if place in reported:
-            side, cause = "cmem-tidy", why_only_reported(place, reported[place], loads)
+            side, cause = "cmem-tidy", why_only_reported(place, reported, loads)
         else:
             side, cause = "nvcc", why_only_compiled(place, compiled[place], reported)
         causes[cause] += 1

@@ -18,6 +18,8 @@ class Load:
     # The symbols that its address may be computed from.
     symbols: frozenset[str]
     is_indexed: bool
+    # It is one step of a loop that copies an object to the stack.
+    is_copy: bool
 
 
 def read_loads(ptx: str, is_own: Callable[[str], bool]) -> Iterator[Load]:
@@ -38,14 +40,16 @@ def read_loads(ptx: str, is_own: Callable[[str], bool]) -> Iterator[Load]:
                 pending += fresh
             return seen & variables
 
-        def is_fixed(name: str, known: dict[str, list[list[str]]] = definitions) -> bool:
-            if not name.startswith("%"):
-                return True
-            return len(known.get(name, [])) == 1 and all(is_fixed(o) for o in known[name][0])
+        # Registers stand in the order of their first definitions, so one pass settles them.
+        fixed: set[str] = set()
+        for register, (first, *others) in definitions.items():
+            if not others and all(o in fixed or not o.startswith("%") for o in first):
+                fixed.add(register)
 
         callers: dict[Position, Position] = {}
         place: Place = ("", 0)
-        for line in body.splitlines():
+        lines = body.splitlines()
+        for number, line in enumerate(lines):
             if at := re.match(
                 r"\s+\.loc\s+(\d+) (\d+) (\d+)(?:.*inlined_at (\d+) (\d+) (\d+))?", line
             ):
@@ -58,6 +62,6 @@ def read_loads(ptx: str, is_own: Callable[[str], bool]) -> Iterator[Load]:
                 place = (files[here[0]], int(here[1]))
             elif load := re.match(r"\s+(?:@\S+ )?ld\.(\S+)\s.*\[([%\w$]+)", line):
                 spaces = {"const", "global", "shared", "local", "param"} & set(load[1].split("."))
-                yield Load(
-                    place, "".join(spaces), frozenset(symbols(load[2])), not is_fixed(load[2])
-                )
+                is_indexed = load[2].startswith("%") and load[2] not in fixed
+                is_copy = not place[1] and "st.local" in "".join(lines[number : number + 3])
+                yield Load(place, "".join(spaces), frozenset(symbols(load[2])), is_indexed, is_copy)

@@ -218,11 +218,18 @@ std::optional<Interpreter::Arrival> Interpreter::iterate(const Loop &L,
   runBlock(*L.getHeader(), Head);
   runBlocks(Top->Flow.blocksOf(&L).drop_front(), &L);
   std::optional<Arrival> Next = gather(L.getHeader());
-  if (Next)
-    for (auto [Value, Before] : zip(Next->Carried, Head.Carried))
-      if (uint8_t Traits = Top->Loops[&L].Traits;
-          Value && Value != Before && (Value->Traits & Traits) != Traits)
-        Value = renew(Value, Traits);
+  if (!Next)
+    return Next;
+  // What an iteration changes is a counter, in a register or in memory.
+  auto Count = [Traits = Top->Loops[&L].Traits](const ValueRef &Value,
+                                                const ValueRef &Before) {
+    return Value && Value != Before && (Value->Traits & Traits) != Traits
+               ? renew(Value, Traits)
+               : Value;
+  };
+  for (auto [Value, Before] : zip(Next->Carried, Head.Carried))
+    Value = Count(Value, Before);
+  Next->At.Memory.combine(Head.At.Memory, Count);
   return Next;
 }
 
