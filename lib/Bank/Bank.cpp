@@ -61,7 +61,7 @@ namespace {
 
 class BankBuilder {
 public:
-  explicit BankBuilder(const Codebase &Code);
+  explicit BankBuilder(const Linked &Names);
   Bank fullest(ArrayRef<unsigned> Members, const DeviceLink *Link) const;
 
 private:
@@ -73,6 +73,7 @@ private:
   Bank layOut(ArrayRef<unsigned> Members, const DeviceLink *Link,
               const Target &For) const;
 
+  const Linked &Names;
   const Codebase &Code;
   /// The least foldable read of each variable.
   std::map<const Variable *, AddressSource> Sources;
@@ -82,7 +83,7 @@ private:
 
 } // namespace
 
-BankBuilder::BankBuilder(const Codebase &Code) : Code(Code) {
+BankBuilder::BankBuilder(const Linked &Names) : Names(Names), Code(Names.Code) {
   for (const Read &R : Code.Reads) {
     AddressSource &Known = Sources[Code.variableOf(R)];
     Known = std::max(Known, R.Source);
@@ -100,7 +101,8 @@ void BankBuilder::gather(PassRef At, const Target &For, bool Sorts,
     if (V.InBank == Presence::Absent ||
         (V.Form.IsFunctionStatic && V.Link == Linkage::Local &&
          V.Form.IsAllZero && !Mode.Unoptimized &&
-         Mode.Haste != FastCompile::Most && For.Arch >= FoldsZeroTables))
+         Mode.FastCompileLevel != FastCompile::Most &&
+         For.Arch >= FoldsZeroTables))
       continue;
     auto Read = Sources.find(&V);
     bool IsRead = Read != Sources.end();
@@ -173,12 +175,12 @@ static Outcome outcomeOf(const Layout &L, Outcome IfFits) {
 
 /// Nothing says what else a link that the user names takes. One C++ object
 /// keeps nvlink from the step in which it crashes.
-static bool fitsBesideHostCode(Bank &B, const Codebase &Code,
+static bool fitsBesideHostCode(Bank &B, const Linked &Names,
                                ArrayRef<PassRef> Passes) {
   DeviceLink Link = *B.Link;
   Link.TakesHostCode = true;
   Bank Other{&Link, B.Units, B.For, B.First};
-  layOutAgain(Other, Code, Passes);
+  layOutAgain(Other, Names, Passes);
   if (!Other.Second || Other.Second->Least > BankBytes)
     return false;
   B.Second = std::move(Other.Second);
@@ -196,7 +198,7 @@ Bank BankBuilder::layOut(ArrayRef<unsigned> Members, const DeviceLink *Link,
   for (PassRef At : Passes)
     gather(At, For, !Optimizes || !Code.Units[At.Unit].Mode.LinkTimeOptimized,
            Slots, Doubtful);
-  bool IsFinal = Optimizes && mergeOptimized(Slots, B, Code, Passes);
+  bool IsFinal = Optimizes && mergeOptimized(Slots, B, Names, Passes);
   B.First = placeInOrder(std::move(Slots));
   B.First.Doubtful = std::move(Doubtful);
   setBounds(B.First, /*KnowsOrder=*/!IsFinal);
@@ -215,9 +217,9 @@ Bank BankBuilder::layOut(ArrayRef<unsigned> Members, const DeviceLink *Link,
     B.Result = Outcome::Unchecked;
   } else if (Link && !IsFinal && Merged <= BankBytes &&
              B.First.Bytes > BankBytes) {
-    layOutAgain(B, Code, Passes);
+    layOutAgain(B, Names, Passes);
     if (B.Fatal && !Link->TakesHostCode && Link->Name != UnnamedLink &&
-        fitsBesideHostCode(B, Code, Passes))
+        fitsBesideHostCode(B, Names, Passes))
       return B;
     // If the first layout may fit, the second may never be made.
     B.Result = std::min(
@@ -252,8 +254,9 @@ Bank BankBuilder::fullest(ArrayRef<unsigned> Members,
   return Worst;
 }
 
-Banks layOutBanks(const Codebase &Code) {
-  BankBuilder Builder(Code);
+Banks layOutBanks(const Linked &Names) {
+  const Codebase &Code = Names.Code;
+  BankBuilder Builder(Names);
   Banks Result;
   std::map<StringRef, uint64_t> Totals;
   for (unsigned Unit = 0; Unit < Code.Units.size(); ++Unit) {
@@ -271,10 +274,9 @@ Banks layOutBanks(const Codebase &Code) {
     Result.Summed.push_back(Index);
     Result.Total = add(Result.Total, Result.OfUnits[Index].bytes());
   }
-  for (unsigned Unit :
-       Code.Build.KnowsRdc ? Code.unlinkedUnits() : Result.Summed)
-    if (llvm::binary_search(Result.Summed, Unit))
-      Result.MayShare.push_back(Unit);
+  Result.PossibleLink = findPossibleLink(
+      Names, Result,
+      Code.Build.KnowsRdc ? Code.unlinkedUnits() : Result.Summed);
   for (const DeviceLink &Link : Code.Build.Links) {
     Bank &B = Result.OfLinks.emplace_back(Builder.fullest(Link.Units, &Link));
     // ptxas refuses the unit before nvlink could drop anything.

@@ -9,10 +9,10 @@
 
 namespace cmem {
 
-static Footprint measure(const Codebase &Code, const LinkedCalls &Calls,
+static Footprint measure(const Codebase &Code, const LinkedProgram &Program,
                          PassRef At, const EntryPoint &Kernel) {
   std::map<std::pair<std::string, unsigned>, uint64_t> Covered;
-  for (auto [In, Entry] : Calls.closure({{At, &Kernel}})) {
+  for (auto [In, Entry] : Program.closure({{At, &Kernel}})) {
     for (const DeviceUse &Use : Entry->Uses) {
       const Variable *V = Code.pass(In).find(Use.Symbol);
       if (!V || Use.IsFolded ||
@@ -31,28 +31,20 @@ static Footprint measure(const Codebase &Code, const LinkedCalls &Calls,
   return Result;
 }
 
-std::vector<Footprint> footprintsOf(const Codebase &Code) {
+std::vector<Footprint> footprintsOf(const Linked &Link) {
   std::map<std::tuple<unsigned, Location, StringRef>, Footprint> Largest;
-  auto AddProgram = [&](ArrayRef<unsigned> Members) {
-    for (const Target &For : Code.targetsOf(Members)) {
-      std::vector<PassRef> Passes = Code.passesFor(Members, For);
-      LinkedCalls Calls(Code, Passes);
-      for (PassRef At : Passes) {
-        for (const EntryPoint &Entry : Code.pass(At).Entries) {
-          if (!Entry.IsKernel)
-            continue;
-          Footprint Own = measure(Code, Calls, At, Entry);
-          Footprint &Known = Largest[{At.Unit, Entry.Where, Entry.Symbol}];
-          if (Own.Bytes > Known.Bytes)
-            Known = std::move(Own);
-        }
+  for (const LinkedProgram &Program : Link.programs()) {
+    for (PassRef At : Program.passes()) {
+      for (const EntryPoint &Entry : Link.Code.pass(At).Entries) {
+        if (!Entry.IsKernel)
+          continue;
+        Footprint Own = measure(Link.Code, Program, At, Entry);
+        Footprint &Known = Largest[{At.Unit, Entry.Where, Entry.Symbol}];
+        if (Own.Bytes > Known.Bytes)
+          Known = std::move(Own);
       }
     }
-  };
-  for (unsigned Unit = 0; Unit < Code.Units.size(); ++Unit)
-    AddProgram(Unit);
-  for (const DeviceLink &Link : Code.Build.Links)
-    AddProgram(Link.Units);
+  }
 
   std::vector<Footprint> Footprints;
   for (Footprint &Each : llvm::make_second_range(Largest))

@@ -10,15 +10,15 @@
 
 namespace cmem {
 
-bool mergeOptimized(std::vector<Slot> &Slots, Bank &B, const Codebase &Code,
+bool mergeOptimized(std::vector<Slot> &Slots, Bank &B, const Linked &Link,
                     ArrayRef<PassRef> Passes) {
   auto IsOptimized = [&](unsigned Unit) {
-    return Code.Units[Unit].Mode.LinkTimeOptimized;
+    return Link.Code.Units[Unit].Mode.LinkTimeOptimized;
   };
   bool IsWhole = llvm::all_of(B.Units, IsOptimized);
   std::optional<Liveness> Live;
-  if (IsWhole && dropsDeadVariables(B, Code))
-    Live.emplace(Code, Passes, /*IsOptimized=*/true);
+  if (IsWhole && dropsDeadVariables(B, Link.Code))
+    Live.emplace(Link, Passes, /*IsOptimized=*/true);
 
   std::vector<Slot> Merged, Others;
   size_t Position = 0;
@@ -57,10 +57,10 @@ bool mergeOptimized(std::vector<Slot> &Slots, Bank &B, const Codebase &Code,
   return IsWhole;
 }
 
-void layOutAgain(Bank &B, const Codebase &Code, ArrayRef<PassRef> Passes) {
+void layOutAgain(Bank &B, const Linked &Link, ArrayRef<PassRef> Passes) {
   std::optional<Liveness> Live;
-  if (dropsDeadVariables(B, Code))
-    Live.emplace(Code, Passes, /*IsOptimized=*/false);
+  if (dropsDeadVariables(B, Link.Code))
+    Live.emplace(Link, Passes, /*IsOptimized=*/false);
   uint64_t AllBytes = 0;
 
   Layout Second;

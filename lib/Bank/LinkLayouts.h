@@ -19,12 +19,12 @@ namespace cmem {
 
 /// For a first layout that overflows: sets B.Second, or B.Fatal if nvlink would
 /// crash.
-void layOutAgain(Bank &B, const Codebase &Code, ArrayRef<PassRef> Passes);
+void layOutAgain(Bank &B, const Linked &Link, ArrayRef<PassRef> Passes);
 
 /// For -dlto: merges the optimised units of \p Slots into one section, and
 /// drops what that does. Returns whether it was all of them, which leaves
 /// nvlink nothing to lay out again.
-bool mergeOptimized(std::vector<Slot> &Slots, Bank &B, const Codebase &Code,
+bool mergeOptimized(std::vector<Slot> &Slots, Bank &B, const Linked &Link,
                     ArrayRef<PassRef> Passes);
 
 /// The order of a unit under -rdc or -G.

@@ -41,8 +41,8 @@ void Liveness::mark(PassRef At, StringRef Symbol, bool IsCertain) {
 void Liveness::markNamedByHost(PassRef At) {
   const DevicePass &Pass = Code.pass(At);
   std::vector<const Variable *> Named;
-  for (const HostUse &Use : Code.Units[At.Unit].Host.Uses)
-    Named.push_back(Pass.find(Use.Symbol));
+  for (const HostUse *Use : Link.hostOf(At.Unit).Uses)
+    Named.push_back(Pass.find(Use->Symbol));
   for (const Variable &V : Pass.Variables) {
     // A host function in cuRAND's header names its table.
     if (V.OnDevice.IsHeldByGlobal ||
@@ -73,22 +73,23 @@ void Liveness::markRead(PassRef At, const DeviceUse &Use) {
   if (!V || Use.IsFolded || (IsOptimized && Use.IsFixed))
     return;
   // Unrolling a loop turns the reads of a const table into literals.
-  bool MayFold =
-      (IsOptimized || V->Form.hasFixedValue()) &&
-      llvm::none_of(Code.Reads, [&](const Read &R) {
-        return R.Symbol == Use.Symbol && R.Source == AddressSource::RunTime;
-      });
+  bool MayFold = (IsOptimized || V->Form.hasFixedValue()) &&
+                 llvm::none_of(Code.Reads, [&](const Read &R) {
+                   return llvm::is_contained(Passes, R.VariableIn) &&
+                          R.Symbol == Use.Symbol &&
+                          R.Source == AddressSource::RunTime;
+                 });
   // From sm_100, so does any read of a table of zeros.
   MayFold |= IsOptimized && V->Form.IsAllZero &&
              Code.pass(At).Targets.back().Arch >= FoldsZeroTables;
   mark(At, Use.Symbol, !MayFold);
 }
 
-Liveness::Liveness(const Codebase &Code, ArrayRef<PassRef> Passes,
+Liveness::Liveness(const Linked &Link, ArrayRef<PassRef> Passes,
                    bool IsOptimized)
-    : Code(Code), Passes(Passes), IsOptimized(IsOptimized) {
-  LinkedCalls Calls(Code, Passes);
-  std::vector<LinkedCalls::Function> Launched;
+    : Link(Link), Code(Link.Code), Passes(Passes), IsOptimized(IsOptimized) {
+  LinkedProgram Program(Link.Files, Passes);
+  std::vector<DeviceFunction> Launched;
   for (PassRef At : Passes) {
     markNamedByHost(At);
     // Which kernels of built code are launched is not known.
@@ -100,19 +101,18 @@ Liveness::Liveness(const Codebase &Code, ArrayRef<PassRef> Passes,
     for (const Launch &Each : Code.Units[At.Unit].Host.Launches) {
       if (Each.IsSupposed)
         continue;
-      for (PassRef In : Passes)
+      llvm::append_range(Launched, Program.find(At, Each.Kernel));
+      // The optimiser's pattern takes in overloads and instantiations.
+      for (PassRef In : IsOptimized ? Passes : ArrayRef<PassRef>())
         for (const EntryPoint &Entry : Code.pass(In).Entries)
-          if ((In == At || Entry.Link != Linkage::Local) &&
-              (Entry.Symbol == Each.Kernel ||
-               // The pattern takes in overloads and instantiations.
-               (IsOptimized && Entry.IsKernel &&
-                StringRef(Each.Kernel)
-                    .contains(std::to_string(Entry.Identifier.size()) +
-                              Entry.Identifier))))
-            Launched.emplace_back(In, &Entry);
+          if ((In == At || Entry.Link != Linkage::Local) && Entry.IsKernel &&
+              StringRef(Each.Kernel)
+                  .contains(std::to_string(Entry.Identifier.size()) +
+                            Entry.Identifier))
+            Launched.push_back({In, &Entry});
     }
   }
-  for (auto [At, Entry] : Calls.closure(Launched))
+  for (auto [At, Entry] : Program.closure(Launched))
     for (const DeviceUse &Use : Entry->Uses)
       markRead(At, Use);
 }

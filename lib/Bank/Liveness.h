@@ -29,7 +29,7 @@ bool dropsDeadVariables(const Bank &B, const Codebase &Code);
 class Liveness {
 public:
   /// Link-time optimisation folds more reads, and matches names by pattern.
-  Liveness(const Codebase &Code, ArrayRef<PassRef> Passes, bool IsOptimized);
+  Liveness(const Linked &Link, ArrayRef<PassRef> Passes, bool IsOptimized);
 
   /// Nothing for a dead variable; false if the optimiser may make it one.
   std::optional<bool> certainty(const Slot &S) const {
@@ -50,6 +50,7 @@ private:
   void markNamedByHost(PassRef At);
   void markRead(PassRef At, const DeviceUse &Use);
 
+  const Linked &Link;
   const Codebase &Code;
   ArrayRef<PassRef> Passes;
   bool IsOptimized;

@@ -26,7 +26,7 @@ static Known describe(const Finding &F, const BaselineTerms &Terms) {
                F.Read ? F.Read->Ways : 0,
                F.IsAboutSum ? "" : R.Text.expression(F.Where)};
   if (F.Read)
-    Result.Worth = F.Read->Table.Level;
+    Result.ReadImpact = F.Read->Table.Level;
   // A bank that is nearly full stays so when an empty unit joins it.
   if (F.IsAboutSum && F.Level == Severity::Remark)
     return Result;
@@ -67,7 +67,7 @@ static bool isSameCode(const Known &Old, const Known &Now) {
 
 static bool isNoWorse(const Known &Old, const Known &Now) {
   if (Old.Level < Now.Level || Old.Ways < Now.Ways ||
-      (Old.Worth && Old.Worth < Now.Worth))
+      (Old.ReadImpact && Old.ReadImpact < Now.ReadImpact))
     return false;
   return !Old.Units ||
          (Now.Units <= Old.Units &&

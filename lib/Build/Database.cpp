@@ -40,7 +40,8 @@ static bool mayCompile(ArrayRef<std::string> Words) {
   if (Words.empty())
     return false;
   StringRef Program = sys::path::filename(Words.front());
-  return any_of(
+  return Program == "ar" || Program.ends_with("-ar") ||
+         any_of(
              ArrayRef<StringRef>{"cc", "++", "cxx", "CC", "clang", "fortran"},
              [&](StringRef Part) { return Program.contains(Part); }) ||
          (!Program.ends_with("sh") && any_of(Words, [](StringRef Word) {
@@ -49,8 +50,8 @@ static bool mayCompile(ArrayRef<std::string> Words) {
 }
 
 /// `ninja -t compdb` gives each rule's whole line, such as `cd DIR && nvcc
-/// ...`. Returns the part that compiles, if any, and applies each `cd` before
-/// it.
+/// ...`. Returns the part that compiles or links, if any, and applies each `cd`
+/// before it.
 static ArrayRef<std::string> compilingPart(ArrayRef<std::string> Words,
                                            std::string &Directory) {
   while (!Words.empty()) {

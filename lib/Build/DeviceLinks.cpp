@@ -6,6 +6,7 @@
 
 #include "DeviceLinks.h"
 #include "cmem/Binary/Binary.h"
+#include "cmem/Build/SourceTree.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/ADT/DenseSet.h"
@@ -48,6 +49,7 @@ public:
 
 private:
   void addInput(const std::string &Path);
+  void addSource(const std::string &Path, const LinkStep &Step);
   Prebuilt readPrebuilt(const std::string &Path);
   void addPrebuilt(const std::string &Path);
   void addLibrary(StringRef Name, ArrayRef<std::string> Directories);
@@ -154,6 +156,19 @@ void LinkResolver::addInput(const std::string &Path) {
     Link.TakesHostCode = true;
 }
 
+/// For a command that compiles and links.
+void LinkResolver::addSource(const std::string &Path, const LinkStep &Step) {
+  auto Found = find_if(Of.Units, [&](const Unit &U) {
+    return U.File == Path && U.Command.Output == Step.Output;
+  });
+  if (Found != Of.Units.end() && Found->Command.Mode.Relocatable)
+    Link.Units.push_back(Found - Of.Units.begin());
+  else if (Found == Of.Units.end() && kindOfFile(Path) == FileKind::Cuda)
+    lack(Path, Path, displayPath(Path) + ", which is no analysed unit");
+  else
+    Link.TakesHostCode = true;
+}
+
 /// A shared library in any directory hides every archive of its name.
 void LinkResolver::addLibrary(StringRef Name,
                               ArrayRef<std::string> Directories) {
@@ -185,6 +200,8 @@ void LinkResolver::addLibrary(StringRef Name,
 DeviceLink LinkResolver::resolve(const LinkStep &Step) {
   Link = {Step.Name, "", {}, Step.Debug, Step.LinkTimeOptimized, false};
   Archives.clear();
+  for (const std::string &Source : Step.Sources)
+    addSource(Source, Step);
   for (const std::string &Input : Step.Inputs)
     addInput(Input);
   std::vector<std::string> Directories = Step.LibraryPath;

@@ -25,6 +25,10 @@ namespace cmem {
 void addDeviceLinks(Project &Into, ArrayRef<Unit> Excluded,
                     ArrayRef<LinkStep> Steps);
 
+/// Adds to \p Into its programs and libraries.
+void addHostLinks(Project &Into, ArrayRef<Unit> Excluded,
+                  ArrayRef<LinkStep> Steps);
+
 /// Adds to \p Link the objects and libraries that \p Command names.
 void addNamedInputs(Project &Into, DeviceLink &Link, const Flags &Command);
 

@@ -269,9 +269,9 @@ Error FlagReader::readValue(const ValueOption &Option, StringRef Value,
     break;
   case Action::FastCompile:
     Result.Mode.Sorted |= Value != "0";
-    Result.Mode.Haste = Value == "0"     ? FastCompile::Off
-                        : Value == "max" ? FastCompile::Most
-                                         : FastCompile::Some;
+    Result.Mode.FastCompileLevel = Value == "0"     ? FastCompile::Off
+                                   : Value == "max" ? FastCompile::Most
+                                                    : FastCompile::Some;
     break;
   case Action::DefaultStream:
     PerThreadStream = Value == "per-thread";
@@ -312,8 +312,11 @@ void FlagReader::readSwitch(StringRef Flag, bool ForHost) {
   };
   BuildMode &Mode = Result.Mode;
   readHostSwitch(Flag, Result);
+  Result.MakesLibrary |= Is("-shared --shared -lib --lib");
   if (ForHost)
     return;
+  Result.OnlyCompiles |= Is("-c --compile -dc --device-c -dw --device-w -S "
+                            "-cuda --cuda -fsyntax-only");
   if (StringRef List = Flag; List.consume_front("-gpu=")) {
     for (StringRef Item : llvm::split(List, ','))
       if (Item.consume_front("cc") && llvm::all_of(Item, llvm::isDigit))

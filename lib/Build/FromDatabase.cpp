@@ -15,6 +15,24 @@ using namespace llvm;
 
 namespace cmem {
 
+void ProjectLoader::addLinkStep(const CompileCommand &Entry,
+                                const Flags &Command) {
+  if (Command.OnlyCompiles || Command.Mode.Standalone)
+    return;
+  // A command that cannot be read has already made its unit fail.
+  std::optional<LinkStep> Step =
+      expectedToOptional(parseLinkCommand(Entry.Arguments, Entry.Directory))
+          .value_or(std::nullopt);
+  if (!Step ||
+      (Step->What == LinkStep::Final &&
+       is_contained({".o", ".obj"}, sys::path::extension(Step->Output))))
+    return;
+  StringRef Name = Step->Output;
+  Name.consume_front((sys::path::parent_path(Result.Database) + "/").str());
+  Step->Name = Name;
+  OwnSteps.push_back(std::move(*Step));
+}
+
 Error ProjectLoader::addCommand(const CompileCommand &Entry) {
   StringRef Program = sys::path::filename(Entry.Program);
   FileKind Kind = kindOfFile(Entry.File);
@@ -28,6 +46,7 @@ Error ProjectLoader::addCommand(const CompileCommand &Entry) {
   StringRef Language = U.Command.Language;
   if (U.Command.OnlyPreprocesses)
     return Error::success();
+  addLinkStep(Entry, U.Command);
   if (Language == "hip" || Program == "hipcc") {
     Foreign.emplace_back(U.File, "HIP");
   } else if (Kind == FileKind::OtherGpuSource && !Language.starts_with("cu")) {
@@ -103,6 +122,9 @@ void ProjectLoader::addLinks(StringRef BuildDirectory) {
   if (Expected<std::vector<LinkStep>> Steps = readLinkSteps(
           BuildDirectory, to_vector(Configurations), Result.BuildFiles)) {
     nameShortDirectories(*Steps, Result.Units);
+    if (Steps->empty())
+      *Steps = OwnSteps;
+    addHostLinks(Result, Excluded, *Steps);
     addDeviceLinks(Result, Excluded, *Steps);
   } else {
     Result.Build.Gaps.push_back(

@@ -92,6 +92,11 @@ Error ProjectLoader::loadFiles(ArrayRef<std::string> Arguments) {
   for (const std::string &Input : Command.Inputs)
     if (kindOfFile(Input) <= FileKind::Host && sys::fs::exists(Input))
       Around.Covered.push_back(canonicalPath(Input));
+  if (Command.MakesLibrary) {
+    Result.Build.HostLinks = {{Command.Output, {}, /*IsLibrary=*/true}};
+    for (const Unit &U : Result.Units)
+      Result.Build.HostLinks.front().Inputs.push_back(U.File);
+  }
   if (!Command.Mode.Relocatable)
     return Error::success();
 

@@ -6,6 +6,7 @@
 
 #include "cmem/Build/LinkSteps.h"
 #include "cmem/Build/Flags.h"
+#include "cmem/Build/SourceTree.h"
 #include "cmem/Support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -33,6 +34,10 @@ void LinkStep::addInputs(ArrayRef<std::string> Words, StringRef Directory) {
   for (StringRef Word : Words)
     if (is_contained({".o", ".obj", ".a", ".lib"}, sys::path::extension(Word)))
       Inputs.push_back(canonicalPath(Word, Directory));
+    else if (Word.ends_with(".so") || Word.contains(".so."))
+      SharedInputs.push_back(canonicalPath(Word, Directory));
+    else if (kindOfFile(Word) <= FileKind::Host)
+      Sources.push_back(canonicalPath(Word, Directory));
 }
 
 static Error addCommand(LinkStep &Step, ArrayRef<std::string> Arguments,
@@ -47,6 +52,7 @@ static Error addCommand(LinkStep &Step, ArrayRef<std::string> Arguments,
     Step.Output = Command->Output;
   if (Command->IsDeviceLink)
     Step.What = LinkStep::Device;
+  Step.IsLibrary |= Command->MakesLibrary;
   Step.Debug |= Command->Mode.Unoptimized;
   Step.LinkTimeOptimized |= is_contained(Arguments, "-dlto");
   return Error::success();
@@ -109,6 +115,7 @@ Expected<std::vector<LinkStep>> parseNinja(StringRef Text, StringRef Directory,
     Step.What = Kind.ends_with("DEVICE")           ? LinkStep::Device
                 : Kind.ends_with("STATIC_LIBRARY") ? LinkStep::Archive
                                                    : LinkStep::Final;
+    Step.IsLibrary = Kind.ends_with("LIBRARY");
     Step.Output = canonicalPath(Words[1], Directory);
     Step.Name = Step.What == LinkStep::Device ? cmakeTargetOf(Step.Output)
                                               : Target.rsplit('_').first;
@@ -129,32 +136,43 @@ static bool isArchiverOperation(StringRef Word) {
          Word.find_first_not_of("qrcsuvDPSTU") == StringRef::npos;
 }
 
+Expected<std::optional<LinkStep>>
+parseLinkCommand(ArrayRef<std::string> Arguments, StringRef Directory) {
+  LinkStep Step;
+  if (none_of(Arguments, [](StringRef Word) {
+        return Word == "-o" || Word.starts_with("--output-file");
+      })) {
+    Arguments = Arguments.drop_until(isArchiverOperation);
+    Arguments =
+        Arguments.drop_front(!Arguments.empty()).drop_while([](StringRef W) {
+          return W.starts_with("-");
+        });
+    if (Arguments.empty())
+      return std::nullopt;
+    Step.What = LinkStep::Archive;
+    Step.Output = canonicalPath(Arguments.consume_front(), Directory);
+  }
+  if (Error Failure = addCommand(Step, Arguments, Directory))
+    return Failure;
+  if (is_contained({".a", ".lib"}, sys::path::extension(Step.Output)))
+    Step.What = LinkStep::Archive;
+  Step.IsLibrary |= Step.What == LinkStep::Archive;
+  return Step;
+}
+
 Expected<std::vector<LinkStep>>
 parseLinkScript(StringRef Text, StringRef Directory, StringRef TargetName) {
   std::vector<LinkStep> Steps;
   for (StringRef Line : split(Text, '\n')) {
     std::vector<std::string> Words = splitCommand(Line);
     // What precedes `--` is a launcher's, such as CTest's.
-    ArrayRef<std::string> Arguments =
-        ArrayRef(Words).take_back(find(reverse(Words), "--") - Words.rbegin());
-    LinkStep Step;
-    Step.Name = TargetName;
-    if (!is_contained(Arguments, "-o")) {
-      Arguments = Arguments.drop_until(isArchiverOperation);
-      if (Arguments.empty())
-        continue;
-      Arguments = Arguments.drop_front().drop_while(
-          [](StringRef Word) { return Word.starts_with("-"); });
-      if (Arguments.empty())
-        continue;
-      Step.What = LinkStep::Archive;
-      Step.Output = canonicalPath(Arguments.consume_front(), Directory);
-    }
-    if (Error Failure = addCommand(Step, Arguments, Directory))
-      return Failure;
-    if (is_contained({".a", ".lib"}, sys::path::extension(Step.Output)))
-      Step.What = LinkStep::Archive;
-    Steps.push_back(std::move(Step));
+    auto Step = parseLinkCommand(
+        ArrayRef(Words).take_back(find(reverse(Words), "--") - Words.rbegin()),
+        Directory);
+    if (!Step)
+      return Step.takeError();
+    if (*Step)
+      Steps.emplace_back(std::move(**Step)).Name = TargetName;
   }
   return Steps;
 }

@@ -16,6 +16,7 @@
 #define CMEM_LIB_BUILD_PROJECTLOADER_H
 
 #include "cmem/Build/Database.h"
+#include "cmem/Build/LinkSteps.h"
 #include "cmem/Build/Project.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
@@ -34,6 +35,7 @@ private:
   Error loadDatabase(const std::string &Path);
   void describeDatabase(const std::string &Path);
   Error addCommand(const CompileCommand &Entry);
+  void addLinkStep(const CompileCommand &Entry, const Flags &Command);
   void addLinks(StringRef BuildDirectory);
   std::vector<std::string> flagsOfHostUnits() const;
 
@@ -62,6 +64,8 @@ private:
   std::vector<std::string> Paths, GivenPaths;
   std::vector<std::pair<std::string, InputKind>> OtherInputs;
   std::vector<Unit> Excluded;
+  /// The commands of the database that link.
+  std::vector<LinkStep> OwnSteps;
   /// The files in other languages, each with its language.
   std::vector<std::pair<std::string, StringRef>> Foreign;
   llvm::StringSet<> Added;

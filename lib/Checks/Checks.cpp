@@ -36,7 +36,8 @@ ArrayRef<CheckInfo> allChecks() {
       {"cmem-divergent-read",
        "A warp reads several addresses of constant memory at once",
        checkDivergentRead, CheckInfo::Constants, OfRead},
-      {"cmem-duplicate", "A link pays for a header's variable more than once",
+      {"cmem-duplicate",
+       "A link has a variable more than once, or lacks its definition",
        checkDuplicate, CheckInfo::AllUnits, OfDuplicate},
       {"cmem-host-access",
        "Host code uses a constant as if it were the device's", checkHostAccess},
@@ -111,9 +112,9 @@ void sortFindings(std::vector<Finding> &Findings) {
   });
 }
 
-std::vector<Finding> runChecks(const Codebase &Code, const Banks &Laid,
+std::vector<Finding> runChecks(const Linked &Link, const Banks &Laid,
                                ArrayRef<CheckOptions> Options) {
-  CheckContext Context(Code, Laid, Options);
+  CheckContext Context(Link, Laid, Options);
   std::vector<Finding> Found;
   for (const CheckInfo &Check : allChecks()) {
     auto IsOn = [&](unsigned Unit) {

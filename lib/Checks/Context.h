@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// A check takes the codebase, its banks and each unit's options, and gives
+/// A check takes the link, its banks and each unit's options, and gives
 /// findings. It opens no file and knows no other check. Where unseen code could
 /// change its answer, it calls doubt in place of report.
 ///
@@ -24,9 +24,9 @@ namespace cmem {
 
 class CheckContext {
 public:
-  CheckContext(const Codebase &Code, const Banks &Laid,
+  CheckContext(const Linked &Link, const Banks &Laid,
                ArrayRef<CheckOptions> Options)
-      : Code(Code), Laid(Laid), Options(Options), Variables(Code) {}
+      : Link(Link), Code(Link.Code), Laid(Laid), Options(Options) {}
 
   /// The result is valid until the next call.
   Finding &report(Severity Level, const Location &Where,
@@ -40,7 +40,7 @@ public:
   void doubt(ArrayRef<unsigned> Units, const Variable &About,
              StringRef Question, const Gap &Unseen) {
     // Any other gap is reported as it is.
-    if (Unseen.isLatent() && !findGap(Code.Build.Gaps, Gap::OtherUnits))
+    if (Unseen.isLatent() && Link.seesAllUnits())
       report(Severity::Remark, About.Where, Units, &About,
              "whether " + quote(About.Name) + " " + Question + ": " +
                  Unseen.Message)
@@ -51,10 +51,10 @@ public:
     return displayPath(Code.Units[Unit].File) + Code.Units[Unit].Part;
   }
 
+  const Linked &Link;
   const Codebase &Code;
   const Banks &Laid;
   ArrayRef<CheckOptions> Options;
-  Copies Variables;
   std::vector<Finding> Findings;
 };
 

@@ -10,7 +10,7 @@ namespace cmem {
 
 void checkDeviceWrite(CheckContext &Context) {
   for (ArrayRef<Copy> Group :
-       llvm::make_second_range(Context.Variables.byDefinition())) {
+       llvm::make_second_range(Context.Link.byDefinition())) {
     for (const Copy &C : Group) {
       for (const DeviceWrite &Write : C.Var->OnDevice.Writes) {
         Finding &F = Context.report(

@@ -105,7 +105,7 @@ static void checkReads(CheckContext &Context, bool Parameters) {
          R.Ways < (Parameters ? Options.ParameterWays : Options.ReadWays)))
       continue;
     const Variable *V = Code.variableOf(R);
-    V = V ? Context.Variables.definitionOf({R.VariableIn, V}).Var : nullptr;
+    V = V ? Context.Link.definitionOf({R.VariableIn, V}).Var : nullptr;
     // The user can change neither the toolkit's table nor how it is read, and
     // of a library's only a read that their own code leads to.
     if (V ? V->From == Origin::Toolkit ||

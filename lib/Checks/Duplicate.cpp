@@ -47,26 +47,69 @@ static void reportCopies(CheckContext &Context, const Bank &B,
 }
 
 static void reportHostDefinitions(CheckContext &Context) {
-  for (auto [Unit, U] : llvm::enumerate(Context.Code.Units)) {
-    for (const HostUse &Other : U.Host.Definitions) {
-      const Variable *V =
-          U.Passes.empty() ? nullptr : U.Passes.back().find(Other.Symbol);
-      if (V)
-        Context
-            .report(Severity::Error, V->Where, Unit, V,
-                    quote(V->Name) + " is defined in " +
-                        Context.unitName(Unit) + " and in " +
-                        displayPath(Other.Callee) +
-                        ", which the host linker refuses")
-            .Advice.push_back({V->Where,
-                               "declare it 'extern __constant__' in a "
-                               "header, and define it in one unit"});
-    }
-  }
+  for (unsigned Unit = 0; Unit < Context.Code.Units.size(); ++Unit)
+    for (auto [V, File] : Context.Link.hostOf(Unit).Redefined)
+      Context
+          .report(Severity::Error, V->Where, Unit, V,
+                  quote(V->Name) + " is defined in " + Context.unitName(Unit) +
+                      " and in " + displayPath(Context.Code.pathOf(File)) +
+                      ", which the host linker refuses")
+          .Advice.push_back({V->Where, "declare it 'extern __constant__' in a "
+                                       "header, and define it in one unit"});
+}
+
+/// nvlink resolves a declaration if any code reads it, launched or not.
+static void checkDeclaration(CheckContext &Context, const DeviceLink &Link,
+                             const Copy &C) {
+  const Variable &V = *C.Var;
+  const DeviceUse *Read = nullptr;
+  for (const EntryPoint &Entry : Context.Code.pass(C.In).Entries)
+    for (const DeviceUse &Use : Entry.Uses)
+      if (Use.Symbol == V.Symbol && !Use.IsDead && !Use.IsFolded && !Read)
+        Read = &Use;
+  if (!Read)
+    return;
+
+  const Variable *Defined = nullptr, *Local = nullptr;
+  for (PassRef At : Context.Code.passesFor(
+           Link.Units, Context.Code.pass(C.In).Targets.back()))
+    for (const Variable &Other : Context.Code.pass(At).Variables)
+      if (Other.Form.IsDefinition && Other.Link == Linkage::Local)
+        Local = Other.Name == V.Name ? &Other : Local;
+      else if (Other.Form.IsDefinition && Other.Symbol == V.Symbol)
+        Defined = &Other;
+  if (Defined && (!V.Bytes || V.Bytes == Defined->Bytes))
+    return;
+  if (std::optional<Gap> Unseen = Context.Link.unseen(C, Question::Define))
+    return Context.doubt(C.In.Unit, V, "has a definition that fits", *Unseen);
+
+  Finding &F = Context.report(
+      Severity::Error, V.Where, C.In.Unit, &V,
+      Defined
+          ? quote(V.Name) + " is declared with " + counted(V.Bytes, "byte") +
+                " and defined with " + grouped(Defined->Bytes) + " in " +
+                Link.title() + ", which nvlink refuses"
+          : "no unit of " + Link.title() + " defines " + quote(V.Name) +
+                ", which nvlink refuses");
+  F.Notes.push_back({Read->Where, "it is read here"});
+  if (Defined || Local)
+    F.Notes.push_back({(Defined ? Defined : Local)->Where,
+                       Defined ? "it is defined here"
+                               : "other units cannot name this definition, "
+                                 "which is const or static"});
+  F.Advice.push_back({V.Where, "declare it 'extern __constant__' in a header, "
+                               "and define it in one unit that includes it"});
 }
 
 void checkDuplicate(CheckContext &Context) {
   reportHostDefinitions(Context);
+  for (ArrayRef<Copy> Group :
+       llvm::make_second_range(Context.Link.byDefinition()))
+    for (const Copy &C : Group)
+      if (!C.Var->Form.IsDefinition && C.Var->Input == InputKind::Cuda)
+        for (unsigned Link : Context.Link.Files.linksOf(C.In.Unit))
+          checkDeclaration(Context, Context.Code.Build.Links[Link], C);
+
   for (const Bank &B : Context.Laid.OfLinks) {
     std::map<std::pair<Location, StringRef>, std::vector<const Slot *>> Same;
     // Static variables of different files may have one name.

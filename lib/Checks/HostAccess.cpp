@@ -45,9 +45,9 @@ static void checkUse(CheckContext &Context, unsigned Unit, const Variable &V,
 
 void checkHostAccess(CheckContext &Context) {
   for (ArrayRef<Copy> Group :
-       llvm::make_second_range(Context.Variables.byDefinition()))
+       llvm::make_second_range(Context.Link.byDefinition()))
     for (const Copy &C : Group)
-      for (const HostUse *Use : Context.Variables.hostUses(C))
+      for (const HostUse *Use : Context.Link.hostUses(C))
         if (C.Var->isUsers())
           checkUse(Context, C.In.Unit, *C.Var, *Use);
 }

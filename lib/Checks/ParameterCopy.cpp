@@ -77,7 +77,7 @@ static void addCauses(Finding &F, const StackCopy &Copy) {
 }
 
 /// Why the fix must leave the parameter that \p All are instances of.
-static std::string refuseFix(const Codebase &Code, ArrayRef<Instance> All) {
+static std::string refuseFix(const Linked &Link, ArrayRef<Instance> All) {
   constexpr unsigned FirstArch = 70, FirstToolkit = 11070;
   for (const Instance &Each : All) {
     if (!Each.Own->Refusal.empty())
@@ -87,29 +87,23 @@ static std::string refuseFix(const Codebase &Code, ArrayRef<Instance> All) {
   }
   const Signature &Kernel = *All.front().Kernel;
   const KernelParameter &Own = *All.front().Own;
-  for (const UnitSummary &U : Code.Units) {
+  for (unsigned Unit = 0; Unit < Link.Code.Units.size(); ++Unit) {
+    const UnitSummary &U = Link.Code.Units[Unit];
     if (llvm::none_of(Own.Declarations, [&](const ParameterDeclaration &D) {
           return U.includes(D.Begin.File);
         }))
       continue;
-    if (U.fault())
-      return displayPath(U.File) + " was not fully analysed";
+    if (std::optional<Gap> Unseen = Link.unseen(Unit, Kernel, Own))
+      return Unseen->Message;
     for (const DevicePass &Pass : U.Passes)
       if (Pass.Targets.front().Arch < FirstArch)
         return "it needs sm_70, and " + displayPath(U.File) + " is built for " +
                Pass.Targets.front().name();
-    for (const Gap &G : U.Gaps)
-      if (G.What == Gap::SkippedUse &&
-          (G.names(Kernel.Identifier) ||
-           (G.names(Own.Name) && G.Where.File == Kernel.Where.File &&
-            Kernel.Where.Line <= G.Where.Line &&
-            G.Where.Line <= Kernel.LastLine)))
-        return G.Message;
   }
   return "";
 }
 
-static void addCure(Finding &F, const Codebase &Code, const Instance &Lead,
+static void addCure(Finding &F, const Linked &Link, const Instance &Lead,
                     ArrayRef<Instance> All) {
   auto Say = [&](const Twine &Message) {
     F.Notes.push_back({F.Where, Message.str()});
@@ -131,14 +125,17 @@ static void addCure(Finding &F, const Codebase &Code, const Instance &Lead,
         "the kernel is a library's: let the call be inlined, or keep the "
         "large members in global memory");
   Say("declare it 'const __grid_constant__', and nvcc reads it in place");
-  if (std::string Refusal = refuseFix(Code, All); !Refusal.empty())
-    return Say("--fix leaves it: " + Refusal);
+  F.Rewrite = {Fix::GridConstant,
+               "declare " + quote(F.Subject) + " const __grid_constant__"};
+  F.Rewrite.Refusal = refuseFix(Link, All);
+  if (!F.Rewrite.Refusal.empty())
+    return Say("--fix leaves it: " + F.Rewrite.Refusal);
   std::map<Location, bool> Places;
   for (const Instance &Each : All)
     for (const ParameterDeclaration &D : Each.Own->Declarations)
       Places[D.Begin] = D.IsConst;
   for (const auto &[Where, IsConst] : Places)
-    F.Fix.push_back(
+    F.Rewrite.Edits.push_back(
         {Where, 0,
          IsConst ? "__grid_constant__ " : "const __grid_constant__ "});
 }
@@ -191,7 +188,7 @@ static void checkParameter(CheckContext &Context, ArrayRef<Instance> All) {
     F.Notes.push_back(
         {F.Where, "nvcc makes this copy for " +
                       listed(std::vector(Targets.begin(), Targets.end()))});
-  addCure(F, Context.Code, Lead, All);
+  addCure(F, Context.Link, Lead, All);
 }
 
 void checkParameterCopy(CheckContext &Context) {

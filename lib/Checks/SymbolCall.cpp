@@ -80,7 +80,7 @@ static std::optional<Fault> wrongArgument(const SymbolCall &Call,
                                           const std::string &Name) {
   std::string Right =
       Call.IsUpload ? "cudaMemcpyHostToDevice" : "cudaMemcpyDeviceToHost";
-  switch (Call.Slip) {
+  switch (Call.Wrong) {
   case SymbolCall::None:
     return std::nullopt;
   case SymbolCall::WrongDirection:
@@ -122,14 +122,14 @@ static void checkCall(CheckContext &Context, unsigned Unit,
                       const SymbolCall &Call) {
   const Variable *V = nullptr;
   const Location *Folded = nullptr;
-  for (const Copy &C : Context.Variables.named(Call.Symbol)) {
+  for (const Copy &C : Context.Link.named(Call.Symbol)) {
     if (C.In.Unit != Unit || Call.Given > SymbolCall::String)
       continue;
     // The call must fail for every target before it is an error.
-    if (const Variable *Defined = Context.Variables.definitionOf(C).Var;
+    if (const Variable *Defined = Context.Link.definitionOf(C).Var;
         !V || Defined->Bytes > V->Bytes)
       V = Defined;
-    for (const Copy &Alias : Context.Variables.aliasesOf(C))
+    for (const Copy &Alias : Context.Link.aliasesOf(C))
       if (Alias.Var->Form.IsConst && Alias.Var->Form.IsInitialized &&
           !Alias.Var->OnDevice.FixedReads.empty())
         Folded = &Alias.Var->OnDevice.FixedReads.front();
@@ -138,14 +138,14 @@ static void checkCall(CheckContext &Context, unsigned Unit,
                            : Call.Name.empty() ? Call.Symbol
                                                : Call.Name);
   std::optional<Fault> Found = wrongSymbol(Call, Name),
-                       Slip = wrongArgument(Call, Name);
+                       Mistake = wrongArgument(Call, Name);
   if (!Found) {
     Found = wrongSize(Call, Name, V ? V->Bytes : Call.Bytes);
     // The mistake is the reason why the size is wrong.
-    if (Found && Slip && Slip->Level != Severity::Error)
-      Found->Cure = Slip->Cure;
-    else if (Slip)
-      Found = Slip;
+    if (Found && Mistake && Mistake->Level != Severity::Error)
+      Found->Cure = Mistake->Cure;
+    else if (Mistake)
+      Found = Mistake;
   }
   bool IsFolded = !Found && Call.IsUpload && Folded;
   if (IsFolded)
@@ -164,9 +164,9 @@ static void checkCall(CheckContext &Context, unsigned Unit,
 }
 
 void checkSymbolCall(CheckContext &Context) {
-  for (auto [Unit, Summary] : llvm::enumerate(Context.Code.Units))
-    for (const SymbolCall &Call : Summary.Host.Calls)
-      checkCall(Context, Unit, Call);
+  for (unsigned Unit = 0; Unit < Context.Code.Units.size(); ++Unit)
+    for (const SymbolCall *Call : Context.Link.hostOf(Unit).Calls)
+      checkCall(Context, Unit, *Call);
 }
 
 } // namespace cmem

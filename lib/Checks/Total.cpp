@@ -8,14 +8,18 @@
 
 namespace cmem {
 
-/// Reports at the variable that takes the sum over \p Units past \p Limit.
-static Finding *reportCrossing(CheckContext &Context, ArrayRef<unsigned> Units,
+/// Reports at the variable that takes a sum past \p Limit: that of all units,
+/// or with \p IsOfLink that of the fullest device link that could exist.
+static Finding *reportCrossing(CheckContext &Context, bool IsOfLink,
                                uint64_t Limit, Severity Level,
                                const Twine &Consequence) {
   Layout All;
   std::vector<unsigned> Holders;
-  for (unsigned Unit : Units) {
-    const Layout &Own = Context.Laid.OfUnits[Unit].First;
+  const Banks &Laid = Context.Laid;
+  for (unsigned Unit : IsOfLink ? Laid.PossibleLink : Laid.Summed) {
+    Layout Own = Laid.OfUnits[Unit].First;
+    if (IsOfLink)
+      Own = asLinked(Own);
     for (Slot S : Own.Slots) {
       S.Offset += All.Bytes;
       All.Slots.push_back(S);
@@ -25,7 +29,7 @@ static Finding *reportCrossing(CheckContext &Context, ArrayRef<unsigned> Units,
       Holders.push_back(Unit);
   }
   const Slot *Crossing = All.crossing(Limit);
-  if (!Crossing)
+  if (!Crossing || (IsOfLink && Holders.size() < 2))
     return nullptr;
   Finding &F = Context.report(
       Level, Crossing->Var->Where, Holders, Crossing->Var,
@@ -47,11 +51,10 @@ static Finding *reportCrossing(CheckContext &Context, ArrayRef<unsigned> Units,
 
 void checkTotal(CheckContext &Context) {
   const Codebase &Code = Context.Code;
-  ArrayRef<unsigned> All = Context.Laid.Summed;
   const CheckOptions &Options = Context.Options.front();
-  if (Finding *F =
-          reportCrossing(Context, All, Options.MaxTotal, Severity::Error,
-                         "; that is over the budget for all units")) {
+  if (Finding *F = reportCrossing(Context, /*IsOfLink=*/false, Options.MaxTotal,
+                                  Severity::Error,
+                                  "; that is over the budget for all units")) {
     F->IsOverflow = true;
     return;
   }
@@ -61,18 +64,14 @@ void checkTotal(CheckContext &Context) {
       llvm::count_if(Context.Laid.real(),
                      [](const Bank *B) { return B->bytes(); }) < 2)
     return;
-  if (!Code.Build.KnowsRdc) {
-    reportCrossing(
-        Context, All, BankBytes, Severity::Warning,
-        "; that overflows if they share a device link: say -rdc=true or "
-        "-rdc=false after '--', or give the build with -p");
-    return;
-  }
-  if (!reportCrossing(Context, Context.Laid.MayShare, BankBytes,
-                      Severity::Warning,
-                      "; they are built with -rdc=true, and that overflows if "
-                      "they share a device link: name the links with --link"))
-    reportCrossing(Context, All, BankBytes, Severity::Remark,
+  if (!reportCrossing(
+          Context, /*IsOfLink=*/true, BankBytes, Severity::Warning,
+          Code.Build.KnowsRdc
+              ? "; they are built with -rdc=true, and that overflows if they "
+                "share a device link: name the links with --link"
+              : "; that overflows if they share a device link: say -rdc=true "
+                "or -rdc=false after '--', or give the build with -p"))
+    reportCrossing(Context, /*IsOfLink=*/false, BankBytes, Severity::Remark,
                    "; the limit holds for each bank, not for this sum");
 }
 

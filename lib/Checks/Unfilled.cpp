@@ -16,89 +16,67 @@ struct Reader {
   bool IsLaunched;
 };
 
-class UnfilledCheck {
-public:
-  explicit UnfilledCheck(CheckContext &Context);
-  void check(ArrayRef<Copy> Group);
-
-private:
-  std::optional<Reader> readerOf(ArrayRef<Copy> Aliases) const;
-  bool mayBeFilled(const Copy &C);
-  std::optional<std::pair<unsigned, const HostUse *>>
-  uploadToOther(const Copy &C) const;
-  std::string cure(const Copy &C, bool HasUpload) const;
-
-  CheckContext &Context;
-  const Codebase &Code;
-  /// Symbols that any unit launches or calls outside itself.
-  llvm::StringSet<> Started;
+struct Upload {
+  unsigned Unit;
+  const HostUse *Use;
 };
 
 } // namespace
 
-UnfilledCheck::UnfilledCheck(CheckContext &Context)
-    : Context(Context), Code(Context.Code) {
-  for (const UnitSummary &U : Code.Units) {
-    Started.insert_range(U.Host.ExternalKernels);
-    for (const DevicePass &Pass : U.Passes)
-      for (const EntryPoint &Entry : Pass.Entries)
-        Started.insert_range(Entry.Calls);
-  }
+static const DeviceUse *useOf(const EntryPoint &Entry, const Variable &V) {
+  auto Found = llvm::find_if(
+      Entry.Uses, [&](const DeviceUse &U) { return U.Symbol == V.Symbol; });
+  return Found == Entry.Uses.end() ? nullptr : &*Found;
 }
 
-std::optional<Reader> UnfilledCheck::readerOf(ArrayRef<Copy> Aliases) const {
+static std::optional<Reader> readerOf(const Linked &Link,
+                                      ArrayRef<Copy> Aliases) {
   std::optional<Reader> Found;
   for (const Copy &C : Aliases) {
-    for (const EntryPoint &Entry : Code.pass(C.In).Entries) {
-      auto Use = llvm::find_if(Entry.Uses, [&](const DeviceUse &U) {
-        return U.Symbol == C.Var->Symbol;
-      });
-      if (Use == Entry.Uses.end())
-        continue;
-      if (llvm::any_of(
-              Code.Units[C.In.Unit].Host.Launches,
-              [&](const Launch &L) { return L.Kernel == Entry.Symbol; }) ||
-          (Entry.Link == Linkage::Strong && Started.contains(Entry.Symbol)))
-        return Reader{&Entry, &*Use, true};
+    for (const EntryPoint &Entry : Link.Code.pass(C.In).Entries) {
+      const DeviceUse *Use = useOf(Entry, *C.Var);
+      if (Use && Link.isStarted({C.In, &Entry}))
+        return Reader{&Entry, Use, true};
       // A header's static kernel is in every unit, and runs in few of them.
-      if (!Found && Entry.IsKernel && Entry.Link == Linkage::Strong)
-        Found = {&Entry, &*Use, false};
+      if (Use && !Found && Entry.IsKernel && Entry.Link == Linkage::Strong)
+        Found = {&Entry, Use, false};
     }
   }
   return Found;
 }
 
-static bool fills(const HostUse *Use) {
-  return llvm::is_contained(
-      {HostUse::Upload, HostUse::DeviceAddress, HostUse::Escape}, Use->What);
-}
-
-bool UnfilledCheck::mayBeFilled(const Copy &C) {
-  const UnitSummary &U = Code.Units[C.In.Unit];
+static bool isFilled(const Linked &Link, const Copy &C) {
   const Variable &V = *C.Var;
   // checkSymbolCall has the better message for an upload by a string.
-  return V.Form.IsInitialized || V.Form.IsExternC || !V.isUsers() ||
-         U.Mode.Standalone ||
-         llvm::any_of(Context.Variables.hostUses(C), fills) ||
-         llvm::any_of(U.Host.Calls, [&](const SymbolCall &Call) {
-           return Call.Given == SymbolCall::String &&
-                  Call.Symbol == V.Identifier;
-         });
+  return !V.isUsers() || V.Form.hasFixedValue() ||
+         Link.Code.Units[C.In.Unit].Mode.Standalone ||
+         llvm::any_of(Link.hostUses(C), std::mem_fn(&HostUse::mayFill)) ||
+         llvm::any_of(Link.hostOf(C.In.Unit).Calls,
+                      [&](const SymbolCall *Call) {
+                        return Call->Given == SymbolCall::String &&
+                               Call->Symbol == V.Identifier;
+                      });
 }
 
-std::optional<std::pair<unsigned, const HostUse *>>
-UnfilledCheck::uploadToOther(const Copy &C) const {
-  for (const Copy &Other : Context.Variables.named(C.Var->Symbol))
-    // Unrelated programs in one tree use the same names.
-    if (Other.Var->Where == C.Var->Where || !C.Var->Form.IsDefinition ||
-        !Other.Var->Form.IsDefinition || Code.Build.KnowsRdc)
-      for (const HostUse *Use : Context.Variables.hostUses(Other))
-        if (Use->What == HostUse::Upload || Use->What == HostUse::DeviceAddress)
-          return std::pair(Other.In.Unit, Use);
-  return std::nullopt;
+/// The uploads to the namesakes of \p C in the other units of its program. With
+/// \p OnlyTwins, to those that one line of source declares.
+static std::vector<Upload> uploadsToOthers(const Linked &Link, const Copy &C,
+                                           bool OnlyTwins) {
+  std::vector<Upload> Found;
+  for (const Copy &Other : Link.named(C.Var->Symbol))
+    if (Other.In.Unit != C.In.Unit &&
+        Link.Files.mayMeet(C.In.Unit, Other.In.Unit) &&
+        (Other.Var->Where == C.Var->Where || !C.Var->Form.IsDefinition ||
+         !Other.Var->Form.IsDefinition ||
+         (Link.Code.Build.KnowsRdc && !OnlyTwins)))
+      for (const HostUse *Use : Link.hostUses(Other))
+        if (Use->What == HostUse::Upload ||
+            (Use->What == HostUse::DeviceAddress && !OnlyTwins))
+          Found.push_back({Other.In.Unit, Use});
+  return Found;
 }
 
-std::string UnfilledCheck::cure(const Copy &C, bool HasUpload) const {
+static std::string cure(const Codebase &Code, const Copy &C, bool HasUpload) {
   if (!HasUpload && C.Var->Form.IsDefinition)
     return "give it an initialiser, or upload it with cudaMemcpyToSymbol "
            "before the launch";
@@ -110,7 +88,38 @@ std::string UnfilledCheck::cure(const Copy &C, bool HasUpload) const {
          "-rdc=true and define it once";
 }
 
-void UnfilledCheck::check(ArrayRef<Copy> Group) {
+/// The host linker keeps one body of an inline function, and that body names
+/// the copy of one unit.
+static void checkInlineSetter(CheckContext &Context, const Copy &C,
+                              const Reader &By) {
+  const Linked &Link = Context.Link;
+  auto Own =
+      llvm::filter_to_vector(Link.hostUses(C), std::mem_fn(&HostUse::mayFill));
+  std::vector<Upload> Others = uploadsToOthers(Link, C, /*OnlyTwins=*/true);
+  if (Own.empty() || Link.isShareable(C) ||
+      !llvm::all_of(Own, [&](const HostUse *Use) {
+        return !Use->InlineFunction.empty() &&
+               llvm::any_of(Others, [&](const Upload &Other) {
+                 return Other.Use->InlineFunction == Use->InlineFunction;
+               });
+      }))
+    return;
+  const Variable &V = *C.Var;
+  Finding &F = Context.report(
+      Severity::Warning, V.Where, C.In.Unit, &V,
+      "each unit has its own " + quote(V.Name) +
+          ", and an inline function that uploads it may fill only one of them");
+  F.Notes.push_back({Own.front()->Where,
+                     "unless each call is inlined, the linker keeps one "
+                     "unit's body of this function"});
+  F.Kernels.push_back({By.Entry->Name});
+  F.Advice.push_back({Own.front()->Where, "make the function static"});
+}
+
+/// \p Group is all that one line defines.
+static void checkGroup(CheckContext &Context, ArrayRef<Copy> Group) {
+  const Linked &Link = Context.Link;
+  const Codebase &Code = Context.Code;
   llvm::SetVector<unsigned> Units;
   std::vector<Note> Notes;
   std::vector<KernelShare> Readers;
@@ -118,30 +127,33 @@ void UnfilledCheck::check(ArrayRef<Copy> Group) {
   for (const Copy &C : Group) {
     // The definition speaks for a declaration, and a missing one for itself.
     if (Units.contains(C.In.Unit) ||
-        (!C.Var->Form.IsDefinition && Context.Variables.isShareable(C)))
+        (!C.Var->Form.IsDefinition && Link.isShareable(C)))
       continue;
-    std::vector<Copy> Aliases = Context.Variables.aliasesOf(C);
-    std::optional<Reader> By = readerOf(Aliases);
-    if (!By ||
-        llvm::any_of(Aliases, [&](const Copy &A) { return mayBeFilled(A); }))
+    std::vector<Copy> Aliases = Link.aliasesOf(C);
+    std::optional<Reader> By = readerOf(Link, Aliases);
+    if (!By)
       continue;
-    bool HasHost = By->IsLaunched || uploadToOther(C) ||
-                   llvm::any_of(Aliases, [&](const Copy &A) {
+    if (llvm::any_of(Aliases,
+                     [&](const Copy &A) { return isFilled(Link, A); })) {
+      checkInlineSetter(Context, C, *By);
+      continue;
+    }
+    // An initial value may be all that is meant, and a loader may fill what has
+    // C linkage. An upload to another copy shows that neither is so.
+    bool NeedsProof = llvm::any_of(Aliases, [](const Copy &A) {
+      return A.Var->Form.IsInitialized || A.Var->Form.IsExternC;
+    });
+    bool HasHost = By->IsLaunched || llvm::any_of(Aliases, [&](const Copy &A) {
                      return Code.Units[A.In.Unit].Host.HasCode;
                    });
-    if (!HasHost)
+    if (uploadsToOthers(Link, C, NeedsProof).empty() &&
+        (NeedsProof || !HasHost))
       continue;
-    const Gap *Unseen = Context.Variables.unseenUse(C);
-    for (const Copy &A : Aliases) {
-      if (!Unseen)
-        Unseen = findGap(Code.Units[A.In.Unit].Gaps, Gap::HostSide);
+    for (const Copy &A : Aliases)
       for (const EntryPoint &Entry : Code.pass(A.In).Entries)
-        if (llvm::any_of(Entry.Uses, [&](const DeviceUse &U) {
-              return U.Symbol == A.Var->Symbol;
-            }))
+        if (useOf(Entry, *A.Var))
           Readers.push_back({Entry.Name});
-    }
-    if (Unseen) {
+    if (std::optional<Gap> Unseen = Link.unseen(C, Question::Fill)) {
       Context.doubt(C.In.Unit, *C.Var, "is ever filled", *Unseen);
       continue;
     }
@@ -150,7 +162,7 @@ void UnfilledCheck::check(ArrayRef<Copy> Group) {
     Notes.push_back(
         {By->Use->Where, (By->Entry->IsKernel ? "kernel " : "function ") +
                              quote(By->Entry->Name) + " reads it here"});
-    for (const HostUse *Use : Context.Variables.hostUses(C))
+    for (const HostUse *Use : Link.hostUses(C))
       if (Use->What == HostUse::Write || Use->What == HostUse::CopyArgument)
         Notes.push_back({Use->Where, "this reaches a stand-in in host memory, "
                                      "not the device's variable"});
@@ -159,31 +171,32 @@ void UnfilledCheck::check(ArrayRef<Copy> Group) {
     return;
 
   const Variable &V = *First->Var;
-  auto Upload = uploadToOther(*First);
-  std::vector<std::string> Names;
-  for (unsigned Unit : Units)
-    Names.push_back(Context.unitName(Unit));
+  std::vector<Upload> Others =
+      uploadsToOthers(Link, *First, /*OnlyTwins=*/V.Form.IsInitialized);
+  auto Names = llvm::map_to_vector(
+      Units, [&](unsigned Unit) { return Context.unitName(Unit); });
   Finding &F = Context.report(
       Severity::Warning, V.Where, Units.getArrayRef(), &V,
-      Upload || !V.Form.IsDefinition
+      !Others.empty() || !V.Form.IsDefinition
           ? "nothing fills the copy of " + quote(V.Name) + " in " +
-                listed(Names) + ", so kernels there read zeros"
+                listed(Names) + ", so kernels there read " +
+                (V.Form.IsInitialized && !V.Form.IsAllZero ? "its initial value"
+                                                           : "zeros")
           : "nothing initialises or uploads " + quote(V.Name) +
                 ", so kernels read zeros");
   F.Notes = std::move(Notes);
   F.Kernels = std::move(Readers);
-  if (Upload)
+  if (!Others.empty())
     F.Notes.push_back(
-        {Upload->second->Where, "this fills another copy, the one in " +
-                                    Context.unitName(Upload->first)});
-  F.Advice.push_back({V.Where, cure(*First, Upload.has_value())});
+        {Others.front().Use->Where, "this fills another copy, the one in " +
+                                        Context.unitName(Others.front().Unit)});
+  F.Advice.push_back({V.Where, cure(Code, *First, !Others.empty())});
 }
 
 void checkUnfilled(CheckContext &Context) {
-  UnfilledCheck Check(Context);
   for (ArrayRef<Copy> Group :
-       llvm::make_second_range(Context.Variables.byDefinition()))
-    Check.check(Group);
+       llvm::make_second_range(Context.Link.byDefinition()))
+    checkGroup(Context, Group);
 }
 
 } // namespace cmem

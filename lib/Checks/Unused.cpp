@@ -16,7 +16,7 @@ static bool isUsed(CheckContext &Context, const Copy &C) {
                         return llvm::is_contained(Holder.PointsTo,
                                                   C.Var->Symbol);
                       }) ||
-         llvm::any_of(Context.Variables.hostUses(C), [](const HostUse *Use) {
+         llvm::any_of(Context.Link.hostUses(C), [](const HostUse *Use) {
            return llvm::is_contained({HostUse::DeviceAddress, HostUse::Escape,
                                       HostUse::KernelArgument},
                                      Use->What);
@@ -64,7 +64,7 @@ static void reportCarriers(CheckContext &Context,
       Carried &Own = ByHeader[V.Where.File];
       // Under -rdc, a unit may hold a definition for others to read.
       Own.MayBeRead |= isUsed(Context, {S.In, &V}) ||
-                       Context.Variables.unseenUse({S.In, &V}) ||
+                       Context.Link.unseen({S.In, &V}, Question::Use) ||
                        (U.Mode.Relocatable && V.Link != Linkage::Local);
       if (!S.IsCertain || !Read.count(V.Where))
         continue;
@@ -95,12 +95,11 @@ static void reportCarriers(CheckContext &Context,
 }
 
 void checkUnused(CheckContext &Context) {
-  Copies &Variables = Context.Variables;
+  const Linked &Link = Context.Link;
   std::set<Location> Read;
-  for (ArrayRef<Copy> Group :
-       llvm::make_second_range(Variables.byDefinition())) {
+  for (ArrayRef<Copy> Group : llvm::make_second_range(Link.byDefinition())) {
     if (llvm::any_of(Group, [&](const Copy &C) {
-          return llvm::any_of(Variables.aliasesOf(C), [&](const Copy &Alias) {
+          return llvm::any_of(Link.aliasesOf(C), [&](const Copy &Alias) {
             return isUsed(Context, Alias);
           });
         })) {
@@ -110,19 +109,21 @@ void checkUnused(CheckContext &Context) {
     const Variable &V = *Group.front().Var;
     // A header's declaration stands for a definition that speaks for itself.
     if (!V.Form.IsDefinition &&
-        llvm::any_of(Variables.named(V.Symbol),
-                     [](const Copy &C) { return C.Var->Form.IsDefinition; }))
+        llvm::any_of(Link.named(V.Symbol), [&](const Copy &C) {
+          return C.Var->Form.IsDefinition &&
+                 Link.Files.mayMeet(Group.front().In.Unit, C.In.Unit);
+        }))
       continue;
     auto [In, Freed] = roomFreed(Context.Laid, V);
     if (!In)
       continue;
 
     llvm::SetVector<unsigned> Units;
-    const Gap *Unseen = nullptr;
+    std::optional<Gap> Unseen;
     for (const Copy &C : Group) {
       Units.insert(C.In.Unit);
-      Unseen = Unseen ? Unseen : Variables.unseenUse(C);
-      Unseen = Unseen ? Unseen : Variables.unseenCopy(C);
+      Unseen = Unseen ? Unseen : Link.unseen(C, Question::Use);
+      Unseen = Unseen ? Unseen : Link.unseen(C, Question::Include);
     }
     if (Unseen) {
       Context.doubt(Units.getArrayRef(), V, "is ever read", *Unseen);
@@ -135,7 +136,7 @@ void checkUnused(CheckContext &Context) {
             bankName(*In, Context.Code) +
             (Freed ? "" : ", where padding would take its place"));
     for (const Copy &C : Group)
-      for (const HostUse *Use : Variables.hostUses(C))
+      for (const HostUse *Use : Link.hostUses(C))
         if (Use->What == HostUse::Upload && F.Notes.empty())
           F.Notes.push_back(
               {Use->Where, "it is uploaded here, which is no use of it"});

@@ -105,20 +105,8 @@ static Wording describe(const Hazard &H) {
 }
 
 void checkUploadOrder(CheckContext &Context) {
-  const Copies &Variables = Context.Variables;
-  auto Find = [&](unsigned Unit, StringRef Symbol) -> const Variable * {
-    for (const Copy &C : llvm::reverse(Variables.named(Symbol)))
-      if (C.In.Unit == Unit ||
-          (Unit >= Context.Code.Units.size() && Variables.isShareable(C))) {
-        // Every alias must give the same, whichever pass it is of.
-        for (const Copy &Alias : Variables.aliasesOf(C))
-          if (Alias.Var->Form.IsDefinition)
-            return Alias.Var;
-        return C.Var;
-      }
-    return nullptr;
-  };
-  std::vector<Hazard> Hazards = findHazards(Context.Code, Find);
+  const Linked &Link = Context.Link;
+  std::vector<Hazard> Hazards = findHazards(Link);
   llvm::stable_sort(Hazards, [](const Hazard &A, const Hazard &B) {
     return A.What < B.What;
   });
@@ -127,16 +115,16 @@ void checkUploadOrder(CheckContext &Context) {
     bool NeedsAllUploads =
         H.What == Hazard::BeforeFirstUpload || H.What == Hazard::OtherDevice;
     const Copy &Own =
-        *llvm::find_if(Variables.named(H.Var->Symbol),
+        *llvm::find_if(Link.named(H.Var->Symbol),
                        [&](const Copy &C) { return C.Var == H.Var; });
-    if ((NeedsAllUploads && Variables.unseenUse(Own)) ||
+    if ((NeedsAllUploads && Link.unseen(Own, Question::Use)) ||
         !Told.insert({H.Upload, H.Var->Name}).second)
       continue;
     Wording Words = describe(H);
-    Finding &F = Context.report(
-        Severity::Warning, H.Upload,
-        H.Unit < Context.Code.Units.size() ? H.Unit : Own.In.Unit, H.Var,
-        Words.Message);
+    Finding &F =
+        Context.report(Severity::Warning, H.Upload,
+                       Context.Code.isUnit(H.Unit) ? H.Unit : Own.In.Unit,
+                       H.Var, Words.Message);
     F.Notes.push_back({H.Launch, Words.AtLaunch});
     F.Advice.push_back({H.Var->Where, Words.Cure});
   }

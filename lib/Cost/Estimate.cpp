@@ -153,61 +153,38 @@ std::optional<ReadCost> Run::costOf(const Read &R,
   return Cost;
 }
 
-/// The launches of a kernel that differ, or one of which nothing is known.
-static std::vector<LaunchShape> launchesOf(const Codebase &Code, PassRef In,
-                                           StringRef Kernel) {
-  std::vector<LaunchShape> Shapes;
-  for (auto [Index, U] : enumerate(Code.Units))
-    if (Index == In.Unit || is_contained(U.Host.ExternalKernels, Kernel))
-      for (const Launch &Each : U.Host.Launches)
-        if (Each.Kernel == Kernel && none_of(Shapes, [&](const LaunchShape &S) {
-              return S.key() == Each.Shape.key();
-            }))
-          Shapes.push_back(Each.Shape);
-  if (Shapes.empty())
-    Shapes.emplace_back();
-  return Shapes;
-}
-
 static const Workload *workloadOf(const DevicePass &Pass, StringRef Symbol) {
   auto Found = find_if(Pass.Workloads,
                        [&](const Workload &W) { return W.Symbol == Symbol; });
   return Found == Pass.Workloads.end() ? nullptr : &*Found;
 }
 
-/// The passes whose functions a kernel of \p In can call.
-static std::vector<PassRef> linkedWith(const Codebase &Code, PassRef In) {
-  std::vector<unsigned> Members;
-  for (const DeviceLink &Link : Code.Build.Links)
-    if (is_contained(Link.Units, In.Unit))
-      append_range(Members, Link.Units);
-  if (Members.empty() && Code.Units[In.Unit].Mode.Relocatable)
-    Members = Code.unlinkedUnits();
-  return Code.passesFor(Members, Code.pass(In).Targets.back());
-}
-
-void estimateCosts(Codebase &Code) {
+void estimateCosts(const Linked &Link, MutableArrayRef<Read> All) {
   StringSet<> Divergent;
-  for (const Read &R : Code.Reads)
+  for (const Read &R : All)
     if (R.diverges())
       Divergent.insert(R.Symbol);
   std::map<std::pair<PassRef, StringRef>, std::vector<Read *>> ByKernel;
-  for (Read &R : Code.Reads)
+  for (Read &R : All)
     if (Divergent.contains(R.Symbol) && R.Result != Verdict::Unknown)
       ByKernel[{R.KernelIn, R.Kernel}].push_back(&R);
 
   for (const auto &[Key, Reads] : ByKernel) {
-    const Workload *Work = workloadOf(Code.pass(Key.first), Key.second);
+    const Workload *Work = workloadOf(Link.Code.pass(Key.first), Key.second);
     if (!Work)
       continue;
-    std::vector<PassRef> Linked = linkedWith(Code, Key.first);
-    auto Find = [&](StringRef Symbol) -> const Workload * {
-      for (PassRef At : Symbol.empty() ? ArrayRef<PassRef>() : ArrayRef(Linked))
-        if (const Workload *Callee = workloadOf(Code.pass(At), Symbol))
-          return Callee;
+    auto Find = [&, In = Key.first](StringRef Symbol) -> const Workload * {
+      for (const LinkedProgram *Program : Link.programsWith(In))
+        for (const DeviceFunction &Callee : Program->find(In, Symbol))
+          return workloadOf(Link.Code.pass(Callee.In), Symbol);
       return nullptr;
     };
-    for (const LaunchShape &Shape : launchesOf(Code, Key.first, Key.second)) {
+    std::vector<LaunchShape> Shapes;
+    for (const Launch &Each : Link.hostOf(Key.first.Unit).Launches)
+      if (Each.Kernel == Key.second)
+        Shapes.push_back(Each.Shape);
+    Shapes.resize(std::max<size_t>(Shapes.size(), 1));
+    for (const LaunchShape &Shape : Shapes) {
       Run Once(*Work, Shape, Find);
       // A variable's first uniform read stands for those that have no place.
       StringSet<> Counted;

@@ -54,10 +54,8 @@ unsigned Analyzer::run(Stage &S) {
         std::string Value = S.Work(Missing[Next], Own ? *Own : Own.emplace());
         if (S.Keys[Missing[Next]].empty())
           return '\0' + Value;
-        std::string Head = Store.share(Own->takeManifest().Text) + '\0';
-        for (const auto &[Key, Other] : std::exchange(S.ByProducts, {}))
-          Store.put(Key, Head + Other);
-        std::string Entry = Head + Value;
+        std::string Entry =
+            Store.share(Own->takeManifest().Text) + '\0' + Value;
         Store.put(S.Keys[Missing[Next]], Entry);
         return Entry;
       },
@@ -198,13 +196,9 @@ void Analyzer::parse(const Project &P, std::vector<UnitRecord> &Records,
     return Records[A].Scan.Weight > Records[B].Scan.Weight;
   });
   Stage S{"parsing"};
-  auto KeyOf = [&](unsigned Index, bool Parameters) {
-    return (Parameters ? "parameters " : "parse ") + ScanKeys[Index] +
-           (TakesShortcuts ? "" : " in full");
-  };
   for (unsigned Index : Order)
-    S.Keys.push_back(KeyOf(Index, Records[Index].Parameters));
-
+    S.Keys.push_back((Records[Index].Parameters ? "parameters " : "parse ") +
+                     ScanKeys[Index] + (TakesShortcuts ? "" : " in full"));
   S.Prepare = [&](ArrayRef<size_t> Tasks) {
     auto Missing = map_to_vector(Tasks, [&](size_t Task) -> const UnitRecord * {
       return &Records[Order[Task]];
@@ -213,14 +207,8 @@ void Analyzer::parse(const Project &P, std::vector<UnitRecord> &Records,
   };
   S.Work = [&](size_t Task, Session &Own) {
     const UnitRecord &Record = Records[Order[Task]];
-    ParseResult Result =
-        Own.parse(P.Units[Record.Index], Record.Scan,
-                  {Record.Parameters, TakesShortcuts, Preludes});
-    if (!Result.WithParameters)
-      return pack(Result.Plain);
-    S.ByProducts.emplace_back(KeyOf(Order[Task], /*Parameters=*/false),
-                              pack(Result.Plain));
-    return pack(*Result.WithParameters);
+    return pack(Own.parse(P.Units[Record.Index], Record.Scan,
+                          {Record.Parameters, TakesShortcuts, Preludes}));
   };
   S.Done = [&](size_t Task, Expected<Answer> Result) {
     UnitRecord &Record = Records[Order[Task]];

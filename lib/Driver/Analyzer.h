@@ -66,8 +66,6 @@ private:
     std::function<void(ArrayRef<size_t>)> Prepare;
     std::function<std::string(size_t, Session &)> Work;
     std::function<void(size_t, Expected<Answer>)> Done;
-    /// Keys and values that Work found on its way, for the cache.
-    std::vector<std::pair<std::string, std::string>> ByProducts;
   };
   /// Returns the number of tasks that had to be run.
   unsigned run(Stage &S);

@@ -11,7 +11,6 @@
 #include "cmem/Checks/Checks.h"
 #include "cmem/Cost/Cost.h"
 #include "cmem/Fix/Advice.h"
-#include "cmem/Link/HostFiles.h"
 #include "cmem/Link/ReadJobs.h"
 #include "cmem/Link/Survey.h"
 #include "cmem/Support/Files.h"
@@ -22,17 +21,26 @@ using namespace llvm;
 
 namespace cmem {
 
-static void addReads(Codebase &Code, const Evaluation &How) {
-  std::vector<ReadJob> Jobs = planReadJobs(Code);
+static void addReads(Codebase &Code, const Linked &Link,
+                     const Evaluation &How) {
+  std::vector<ReadJob> Jobs = planReadJobs(Link);
   auto Programs =
-      map_to_vector(Jobs, [&](const ReadJob &Job) { return Job.parts(Code); });
+      map_to_vector(Jobs, [&](const ReadJob &Job) { return Job.parts(Link); });
   Evaluation::Results Results;
   if (How.AnalyzeReads)
     Results = How.AnalyzeReads(Programs);
   else
     transform(Programs, std::back_inserter(Results), analyzeReads);
-  for (auto [Job, Result] : zip_equal(Jobs, Results))
-    Job.finish(Code, std::move(Result));
+  for (auto [Job, Result] : zip_equal(Jobs, Results)) {
+    if (Result) {
+      append_range(Code.Reads, Job.place(*Result));
+      continue;
+    }
+    std::string Reason = toString(Result.takeError());
+    for (PassRef At : Job.Passes)
+      addGap(Code.Units[At.Unit].Gaps,
+             gapAt(Gap::Partial, {}, "its reads were not analysed: " + Reason));
+  }
 }
 
 /// Code that indexes a variable and gives no read of it may have been misread.
@@ -104,7 +112,7 @@ static void suppress(Report &R) {
 static void filter(Report &R, function_ref<bool(const Finding &)> Passes) {
   // A finding passes by any of its notes, and the advice is among them.
   std::vector<Finding> Advised = R.Findings, Kept;
-  adviseOnReads(Advised, R.Code);
+  adviseOnReads(Advised, R.Link);
   for (auto [Plain, Whole] : zip_equal(R.Findings, Advised))
     if (Whole.IsOverflow || Passes(Whole))
       Kept.push_back(std::move(Plain));
@@ -116,18 +124,17 @@ Expected<std::unique_ptr<Report>> evaluate(Codebase &Code,
                                            const Evaluation &How) {
   assert(How.Options.size() == Code.Units.size() && !Code.Units.empty());
   Survey Around(Code);
-  std::vector<HostFileSummary> HostFiles;
   if (How.ReadHostFiles)
-    HostFiles =
+    Code.HostFiles =
         How.ReadHostFiles(Around.chooseHostFiles(/*ForAnyUnits=*/false));
-  addHostFiles(Code, HostFiles);
-  Around.addSurroundings(HostFiles, How.LooksUp);
-  addReads(Code, How);
+  Around.addSurroundings(How.LooksUp);
+  auto R = std::make_unique<Report>(Code);
+  addReads(Code, R->Link, How);
   addUnreadTables(Code);
   Around.addCheckout();
 
-  estimateCosts(Code);
-  auto R = std::make_unique<Report>(Code);
+  estimateCosts(R->Link, Code.Reads);
+  R->Laid = layOutBanks(R->Link);
   if (!How.Measured.empty())
     R->Warnings = applyProfile(Code, How.Measured);
   R->Options = How.Options;
@@ -138,7 +145,7 @@ Expected<std::unique_ptr<Report>> evaluate(Codebase &Code,
     return makeError(
         "--write-baseline needs the whole project: leave out the paths");
 
-  R->Findings = runChecks(Code, R->Laid, R->Options);
+  R->Findings = runChecks(R->Link, R->Laid, R->Options);
   suppress(*R);
   if (!How.Objects.empty()) {
     Verification Compared = verifyBanks(*R, How.Objects);
@@ -154,7 +161,7 @@ Expected<std::unique_ptr<Report>> evaluate(Codebase &Code,
 
   if (How.PassesFilters)
     filter(*R, How.PassesFilters);
-  adviseOnReads(R->Findings, Code);
+  adviseOnReads(R->Findings, R->Link);
   for (Finding &F : R->Findings)
     if (F.Level == Severity::Warning && !F.IsExcused &&
         R->Options[F.Units.front()].AsErrors.contains(F.Check))

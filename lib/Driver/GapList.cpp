@@ -12,49 +12,6 @@ using namespace llvm;
 
 namespace cmem {
 
-/// A database lists no link commands, which may take any prebuilt input. CMake
-/// does list them, so a unit of its tree that is in none is a library's.
-static bool hasUnlistedLink(const Report &R) {
-  return R.Code.Build.KnowsRdc &&
-         !findGap(R.Code.Build.Gaps, Gap::OtherUnits) &&
-         any_of(R.Laid.MayShare, [&](unsigned Unit) {
-           const UnitSummary &U = R.Code.Units[Unit];
-           return U.Library.empty() && !U.isBuilt() &&
-                  R.Laid.OfUnits[Unit].First.Most;
-         });
-}
-
-static std::optional<Gap> findUnknownLinks(const Report &R) {
-  uint64_t Most = 0;
-  unsigned Holders = 0;
-  for (unsigned Unit : R.Laid.MayShare) {
-    const Layout &L = R.Laid.OfUnits[Unit].First;
-    for (const Slot &S : L.Slots)
-      Most = SaturatingAdd(Most, S.Var->Bytes, S.Var->Alignment - 1);
-    Most = SaturatingAdd(Most, L.Most - L.Bytes);
-    Holders += L.Most != 0;
-    // Alone, a -dlto unit may be too large for its link.
-    Holders += R.Laid.OfUnits[Unit].Result == Outcome::Unchecked &&
-               R.Laid.OfUnits[Unit].For.IsAssembled;
-  }
-  if (Most <= BankBytes || Holders < 2) {
-    if (!hasUnlistedLink(R))
-      return std::nullopt;
-    return Gap{Gap::UnknownLinks,
-               {},
-               "what else the -rdc units are linked with; name their links "
-               "with --link",
-               "unlisted"};
-  }
-  return Gap{
-      Gap::UnknownLinks,
-      {},
-      std::string("the device links of units that could overflow one; ") +
-          (R.Code.Build.KnowsRdc ? "name them with --link"
-                                 : "give -p, or -rdc after '--'"),
-      "unnamed"};
-}
-
 void collectGaps(Report &R) {
   const Codebase &Code = R.Code;
   // One unit may compile what another skips.
@@ -66,6 +23,7 @@ void collectGaps(Report &R) {
           Compiled.insert({D.Keyword.File, D.Keyword.Line});
 
   std::vector<Gap> Others = Code.Build.Gaps;
+  append_range(Others, R.Link.gaps());
   // Nobody misses reads that were not asked for.
   if (none_of(R.Options, [](const CheckOptions &O) {
         return O.Enabled.contains("cmem-divergent-read");
@@ -88,7 +46,7 @@ void collectGaps(Report &R) {
     if (B->Link)
       append_range(Others, B->Link->Gaps);
   }
-  if (std::optional<Gap> Unknown = findUnknownLinks(R))
+  if (std::optional<Gap> Unknown = findUnknownLinks(R.Link, R.Laid))
     Others.push_back(*Unknown);
   erase_if(R.Findings, [&](const Finding &F) {
     if (F.Undecided)

@@ -115,7 +115,8 @@ Error deliver(const Report &R, const Invocation &Request, RunResult &Into) {
   Into.Messages.push_back({Message::Plain, *Done});
   std::vector<std::string> Unpaid;
   for (const Finding &F : R.Findings)
-    if (F.IsMoved && F.Read->Table.Level == Impact::Low)
+    if (F.Rewrite.makes(Fix::MoveToGlobal) &&
+        F.Read->Table.Level == Impact::Low)
       Unpaid.push_back(quote(F.Subject));
   if (!Unpaid.empty())
     Into.Messages.push_back(

@@ -97,7 +97,7 @@ static Expected<std::string> verify(const Bank &B, const Codebase &Code,
   Expected<Codebase> Built = readObject(B, Code, Object);
   if (!Built)
     return Built.takeError();
-  Banks Laid = layOutBanks(*Built);
+  Banks Laid = layOutBanks(Linked(*Built));
   for (const TargetLayout &Own : B.ByTarget)
     if (Expected<std::string> Difference = compare(Own, Laid, Object);
         !Difference || !Difference->empty())

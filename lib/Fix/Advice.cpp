@@ -28,7 +28,7 @@ namespace {
 
 class Advisor {
 public:
-  explicit Advisor(const Codebase &Code);
+  explicit Advisor(const Linked &Link);
   void advise(std::vector<Finding> &Findings);
 
 private:
@@ -36,8 +36,8 @@ private:
   const Read *busiestUniformRead(const Move &M) const;
   void explain(Finding &Lead, ArrayRef<Finding *> All, const Move &M);
 
+  const Linked &Link;
   const Codebase &Code;
-  Copies Variables;
   /// Reads that unrolling turns into fixed offsets.
   std::map<const Variable *, Location> UnrolledReads;
   /// Those of kernels that have nothing to gain from a variable's move.
@@ -46,7 +46,7 @@ private:
 
 } // namespace
 
-Advisor::Advisor(const Codebase &Code) : Code(Code), Variables(Code) {
+Advisor::Advisor(const Linked &Link) : Link(Link), Code(Link.Code) {
   std::set<Location> Divergent;
   for (const Read &R : Code.Reads)
     if (R.Result != Verdict::Uniform)
@@ -156,8 +156,10 @@ void Advisor::explain(Finding &Lead, ArrayRef<Finding *> All, const Move &M) {
   if (!M.Refusal.empty() &&
       (V.Input == InputKind::Cuda || V.Input == InputKind::Built))
     Say(V.Where, "--fix leaves it: " + M.Refusal);
-  Lead.Fix = M.Edits;
-  Lead.IsMoved = M.Refusal.empty();
+  assert((M.Refusal.empty() || M.Edits.empty()) && "a refusal has no edits");
+  Lead.Rewrite = {Fix::MoveToGlobal,
+                  "move " + quote(Lead.Subject) + " to global memory", M.Edits,
+                  M.Refusal};
 }
 
 void Advisor::advise(std::vector<Finding> &Findings) {
@@ -169,8 +171,8 @@ void Advisor::advise(std::vector<Finding> &Findings) {
   std::vector<Move> Moves;
   for (ArrayRef<Finding *> All : Tables) {
     const Finding &Lead = *All.front();
-    Move &M = Moves.emplace_back(
-        Lead.Var ? considerMove(*Lead.Var, Code, Variables) : Move());
+    Move &M =
+        Moves.emplace_back(Lead.Var ? considerMove(*Lead.Var, Link) : Move());
     if (const Read *Uniform = busiestUniformRead(M);
         Uniform && !Lead.Read->Table.TimeShare && Lead.Read->Table.Cost &&
         Uniform->Cost->Loads > Lead.Read->Table.Turns)
@@ -183,7 +185,7 @@ void Advisor::advise(std::vector<Finding> &Findings) {
     if (llvm::any_of(All, [](const Finding *F) { return F->Read->Member; }))
       M.Refusal = "it is a framework's buffer";
   }
-  planEdits(Moves, Variables);
+  planEdits(Moves, Link);
 
   for (auto [All, M] : llvm::zip(Tables, Moves)) {
     Finding &Lead = *All.front();
@@ -202,8 +204,8 @@ void Advisor::advise(std::vector<Finding> &Findings) {
   }
 }
 
-void adviseOnReads(std::vector<Finding> &Findings, const Codebase &Code) {
-  Advisor(Code).advise(Findings);
+void adviseOnReads(std::vector<Finding> &Findings, const Linked &Link) {
+  Advisor(Link).advise(Findings);
 }
 
 } // namespace cmem

@@ -44,7 +44,7 @@ private:
 
 static Error addEdits(Texts &Files, const Finding &F,
                       llvm::StringMap<Replacements> &ByFile) {
-  for (const Edit &E : F.Fix)
+  for (const Edit &E : F.Rewrite.Edits)
     if (Error Failure = ByFile[E.Where.File].add(
             {E.Where.File, Files.offsetOf(E.Where), E.Length, E.Text}))
       return Failure;
@@ -67,8 +67,8 @@ Expected<std::string> applyFixes(ArrayRef<Finding> Findings,
   llvm::StringMap<Replacements> ByFile;
   size_t Moved = 0, Marked = 0;
   for (const Finding &F : Findings) {
-    Moved += F.IsMoved;
-    Marked += !F.Read && !F.Fix.empty();
+    Moved += F.Rewrite.makes(Fix::MoveToGlobal);
+    Marked += F.Rewrite.makes(Fix::GridConstant);
     if (Error Failure = addEdits(Files, F, ByFile))
       return Failure;
   }

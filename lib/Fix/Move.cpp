@@ -66,6 +66,7 @@ static bool agreeOnWords(const Statement &S) {
 }
 
 static void editStatement(const Statement &S) {
+  assert(!S.Declarators.empty() && "a statement declares something");
   const Declaration &D = S.first();
   Move *Previous = S.all().begin()->second;
   if (isMoved(Previous)) {
@@ -89,7 +90,7 @@ static void editStatement(const Statement &S) {
   }
 }
 
-void planEdits(llvm::MutableArrayRef<Move> Moves, const Copies &Variables) {
+void planEdits(llvm::MutableArrayRef<Move> Moves, const Linked &Link) {
   std::map<Location, Statement> Statements;
   for (Move &M : Moves) {
     for (const Copy &C : M.Declared) {
@@ -104,7 +105,7 @@ void planEdits(llvm::MutableArrayRef<Move> Moves, const Copies &Variables) {
       }
     }
   }
-  for (ArrayRef<Copy> Group : llvm::make_second_range(Variables.byDefinition()))
+  for (ArrayRef<Copy> Group : llvm::make_second_range(Link.byDefinition()))
     for (const Copy &C : Group)
       for (const Declaration &D : C.Var->Declarations)
         if (auto Found = Statements.find(D.Keyword); Found != Statements.end())

@@ -32,11 +32,10 @@ struct Move {
 };
 
 /// All but the edits.
-Move considerMove(const Variable &V, const Codebase &Code,
-                  const Copies &Variables);
+Move considerMove(const Variable &V, const Linked &Link);
 
 /// Works on all at once, since variables can share a declaration.
-void planEdits(llvm::MutableArrayRef<Move> Moves, const Copies &Variables);
+void planEdits(llvm::MutableArrayRef<Move> Moves, const Linked &Link);
 
 } // namespace cmem
 

@@ -128,6 +128,9 @@ UnitRecord Observer::finish(ASTContext &AST, bool Parameters,
   Own.File = Where.pathOf(Sources.getMainFileID());
   Own.Mode = Build.Mode;
   Own.Imports = Self->Names.imports();
+  for (StringRef Name : Self->Names.Exported.keys())
+    Own.Defines.push_back(Name.str());
+  llvm::sort(Own.Defines);
   // One file may be built with several sets of macros.
   Record.Key = digest(Own.File + serialize(Own.Mode) + PP.getPredefines());
 

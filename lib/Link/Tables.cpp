@@ -6,57 +6,87 @@
 
 #include "cmem/Link/Linked.h"
 
+using namespace llvm;
+
 namespace cmem {
 
-Copies::Copies(const Codebase &Code) : Code(Code), LinksOf(Code.Units.size()) {
-  for (unsigned Unit = 0; Unit < Code.Units.size(); ++Unit) {
-    for (unsigned Pass = 0; Pass < Code.Units[Unit].Passes.size(); ++Pass) {
-      for (const Variable &V : Code.pass({Unit, Pass}).Variables) {
-        Defined[{V.Where, V.Name}].push_back({{Unit, Pass}, &V});
-        BySymbol[V.Symbol].push_back({{Unit, Pass}, &V});
+void Linked::addTables() {
+  for (auto [Unit, U] : enumerate(Code.Units)) {
+    for (auto [Index, Pass] : enumerate(U.Passes)) {
+      for (const Variable &V : Pass.Variables) {
+        Copy C{{unsigned(Unit), unsigned(Index)}, &V};
+        Defined[{V.Where, V.Name}].push_back(C);
+        Tables[V.Symbol].push_back(C);
       }
     }
   }
-  for (auto [Index, Link] : llvm::enumerate(Code.Build.Links))
-    for (unsigned Member : Link.Units)
-      LinksOf[Member].push_back(Index);
+  for (ArrayRef<Copy> Group : make_second_range(Defined)) {
+    for (const Copy &C : Group) {
+      if (C.Var->Form.IsDefinition || !isShareable(C))
+        continue;
+      Binding Chosen = bindTable(C.In.Unit, C.Var->Symbol);
+      noteGuess(C.In.Unit, C.Var->Name, Chosen);
+      Definers[{C.In.Unit, C.Var->Symbol}] = Chosen.Files;
+    }
+  }
 }
 
-ArrayRef<Copy> Copies::named(StringRef Symbol) const {
-  auto Found = BySymbol.find(Symbol);
-  return Found == BySymbol.end() ? ArrayRef<Copy>() : ArrayRef(Found->second);
+ArrayRef<Copy> Linked::named(StringRef Symbol) const {
+  auto Found = Tables.find(Symbol);
+  return Found == Tables.end() ? ArrayRef<Copy>() : ArrayRef(Found->second);
 }
 
-bool Copies::mayShareLink(unsigned A, unsigned B) const {
-  if (!Code.Build.KnowsRdc)
+bool Linked::isShareable(const Copy &C) const {
+  return C.Var->Link != Linkage::Local &&
+         Files.mayShareLink(C.In.Unit, C.In.Unit);
+}
+
+/// A host file can reach a variable only if -rdc makes it a global of the host.
+Binding Linked::bindTable(unsigned File, StringRef Symbol) const {
+  SmallVector<unsigned> Candidates;
+  bool AreWeak = true;
+  for (const Copy &C : named(Symbol)) {
+    if (!C.Var->Form.IsDefinition || !isShareable(C) ||
+        !(Code.isUnit(File) ? Files.mayShareLink(File, C.In.Unit)
+                            : Code.Units[C.In.Unit].Mode.Relocatable))
+      continue;
+    Candidates.push_back(C.In.Unit);
+    AreWeak &= C.Var->Link == Linkage::Weak;
+  }
+  Candidates.erase(unique(Candidates), Candidates.end());
+  Binding Chosen = Files.bind(File, Candidates);
+  if (AreWeak)
+    Chosen.Rival.reset();
+  return Chosen;
+}
+
+bool Linked::areOneMemory(const Copy &A, const Copy &B) const {
+  if (A.In.Unit == B.In.Unit)
     return true;
-  return Code.Units[A].Mode.Relocatable && Code.Units[B].Mode.Relocatable &&
-         (LinksOf[A].empty() || LinksOf[B].empty() ||
-          llvm::any_of(LinksOf[A], [&](unsigned L) {
-            return llvm::is_contained(LinksOf[B], L);
-          }));
-}
-
-bool Copies::isShareable(const Copy &C) const {
-  return C.Var->Link != Linkage::Local && mayShareLink(C.In.Unit, C.In.Unit);
-}
-
-std::vector<Copy> Copies::aliasesOf(const Copy &C) const {
-  auto DefinesStrongly = [](const Copy &Each) {
-    return Each.Var->Form.IsDefinition && Each.Var->Link == Linkage::Strong;
+  if (!isShareable(A) || !isShareable(B) ||
+      !Files.mayShareLink(A.In.Unit, B.In.Unit))
+    return false;
+  if (A.Var->Form.IsDefinition && B.Var->Form.IsDefinition)
+    return !A.Var->isStrongDefinition() || !B.Var->isStrongDefinition();
+  auto DefinersOf = [&](const Copy &C) {
+    return C.Var->Form.IsDefinition
+               ? ArrayRef(C.In.Unit)
+               : ArrayRef(Definers.at({C.In.Unit, C.Var->Symbol}));
   };
+  ArrayRef<unsigned> OfA = DefinersOf(A), OfB = DefinersOf(B);
+  return OfA.empty() || OfB.empty() ||
+         any_of(OfA, [&](unsigned Unit) { return is_contained(OfB, Unit); });
+}
+
+std::vector<Copy> Linked::aliasesOf(const Copy &C) const {
   std::vector<Copy> Aliases;
-  for (const Copy &Other : named(C.Var->Symbol))
-    // No link takes two strong definitions.
-    if (Other.In.Unit == C.In.Unit ||
-        (isShareable(C) && isShareable(Other) &&
-         mayShareLink(C.In.Unit, Other.In.Unit) &&
-         !(DefinesStrongly(C) && DefinesStrongly(Other))))
-      Aliases.push_back(Other);
+  copy_if(named(C.Var->Symbol), std::back_inserter(Aliases),
+          [&](const Copy &Other) { return areOneMemory(C, Other); });
+  assert(!Aliases.empty() && "a copy is its own alias");
   return Aliases;
 }
 
-Copy Copies::definitionOf(const Copy &C) const {
+Copy Linked::definitionOf(const Copy &C) const {
   if (!C.Var->Form.IsDefinition)
     for (const Copy &Alias : aliasesOf(C))
       if (Alias.Var->Form.IsDefinition)
@@ -64,61 +94,29 @@ Copy Copies::definitionOf(const Copy &C) const {
   return C;
 }
 
-std::vector<const HostUse *> Copies::hostUses(const Copy &C) const {
-  std::vector<const HostUse *> Uses;
-  for (const HostUse &Use : Code.Units[C.In.Unit].Host.Uses)
-    if (Use.Symbol == C.Var->Symbol)
-      Uses.push_back(&Use);
-  return Uses;
-}
-
-const Gap *Copies::unseenUse(const Copy &C) const {
-  StringRef Name = C.Var->Identifier;
-  auto Naming = [&](ArrayRef<Gap> Gaps, ArrayRef<Gap::Kind> Kinds) {
-    const Gap *Found = nullptr;
-    for (Gap::Kind What : Kinds)
-      Found = Found ? Found : findGap(Gaps, What, Name);
-    return Found;
-  };
-  for (const Copy &Alias : aliasesOf(C)) {
-    const UnitSummary &U = Code.Units[Alias.In.Unit];
-    if (const Gap *Found =
-            U.fault() ? U.fault() : Naming(U.Gaps, Gap::SkippedUse))
-      return Found;
+std::optional<Copy> Linked::table(unsigned File, StringRef Symbol) const {
+  if (named(Symbol).empty())
+    return std::nullopt;
+  if (!Code.isUnit(File)) {
+    Binding Chosen = bindTable(File, Symbol);
+    return Chosen.Files.empty() ? std::nullopt
+                                : table(Chosen.Files.front(), Symbol);
   }
-  if (const Gap *Found = Naming(Code.Build.Gaps, Gap::Lookup);
-      Found || !isShareable(C))
-    return Found;
-
-  static const Gap Library{
-      Gap::OtherUnits, {}, "no link is known that would show all who use it"};
-  if (Code.Units[C.In.Unit].Mode.Relocatable && LinksOf[C.In.Unit].empty())
-    return &Library;
-  for (unsigned Link : LinksOf[C.In.Unit])
-    if (!Code.Build.Links[Link].Gaps.empty())
-      return &Code.Build.Links[Link].Gaps.front();
-  for (auto [Index, U] : llvm::enumerate(Code.Units))
-    if (const Gap *Found =
-            U.fault() ? U.fault()
-                      : Naming(U.Gaps, {Gap::ExternalUse, Gap::Skipped});
-        Found && mayShareLink(C.In.Unit, Index))
-      return Found;
-  const Gap *Others = findGap(Code.Build.Gaps, Gap::OtherUnits);
-  return Others ? Others : Naming(Code.Build.Gaps, Gap::ExternalUse);
+  const Copy *Own =
+      find_if(named(Symbol), [&](const Copy &C) { return C.In.Unit == File; });
+  if (Own == named(Symbol).end())
+    return std::nullopt;
+  std::vector<Copy> Aliases = aliasesOf(definitionOf(*Own));
+  auto First =
+      find_if(Aliases, [](const Copy &C) { return C.Var->Form.IsDefinition; });
+  return First == Aliases.end() ? Aliases.front() : *First;
 }
 
-const Gap *Copies::unseenCopy(const Copy &C) const {
-  const Variable &V = *C.Var;
-  for (const Gap &G : Code.Build.Gaps)
-    if (G.What == Gap::Includer && G.Subject == V.Where.File &&
-        G.names(V.Identifier))
-      return &G;
-  if (V.Where.File == Code.Units[C.In.Unit].File)
-    return nullptr;
-  for (const UnitSummary &U : Code.Units)
-    if (U.status() == Status::Failed || (U.fault() && U.includes(V.Where.File)))
-      return U.fault();
-  return findGap(Code.Build.Gaps, Gap::OtherUnits);
+std::vector<const HostUse *> Linked::hostUses(const Copy &C) const {
+  std::vector<const HostUse *> Uses;
+  copy_if(Hosts[C.In.Unit].Uses, std::back_inserter(Uses),
+          [&](const HostUse *Use) { return Use->Symbol == C.Var->Symbol; });
+  return Uses;
 }
 
 } // namespace cmem

@@ -21,10 +21,8 @@ std::string Codebase::variableName(const Read &R) const {
 }
 
 std::string Codebase::kernelName(const Read &R) const {
-  for (const EntryPoint &Entry : pass(R.KernelIn).Entries)
-    if (Entry.Symbol == R.Kernel)
-      return Entry.Name;
-  return R.Kernel;
+  const EntryPoint *Entry = pass(R.KernelIn).entry(R.Kernel);
+  return Entry ? Entry->Name : R.Kernel;
 }
 
 std::vector<Target> Codebase::targetsOf(ArrayRef<unsigned> Members) const {
@@ -68,33 +66,6 @@ std::vector<unsigned> Codebase::unlinkedUnits() const {
     if (U.Mode.Relocatable && !Linked[Index])
       Unlinked.push_back(Index);
   return Unlinked;
-}
-
-LinkedCalls::LinkedCalls(const Codebase &Code, ArrayRef<PassRef> Passes) {
-  for (PassRef At : Passes)
-    for (const EntryPoint &Entry : Code.pass(At).Entries)
-      if (Entry.Link != Linkage::Local)
-        Exported.try_emplace(Entry.Symbol, At, &Entry);
-}
-
-const LinkedCalls::Function *LinkedCalls::find(StringRef Symbol) const {
-  auto Found = Exported.find(Symbol);
-  return Found == Exported.end() ? nullptr : &Found->second;
-}
-
-std::vector<LinkedCalls::Function>
-LinkedCalls::closure(ArrayRef<Function> Roots) const {
-  std::vector<Function> Reached;
-  llvm::SmallPtrSet<const EntryPoint *, 16> Seen;
-  for (const Function &Root : Roots)
-    if (Seen.insert(Root.second).second)
-      Reached.push_back(Root);
-  for (size_t Next = 0; Next < Reached.size(); ++Next)
-    for (const std::string &Symbol : Reached[Next].second->Calls)
-      if (const Function *Callee = find(Symbol);
-          Callee && Seen.insert(Callee->second).second)
-        Reached.push_back(*Callee);
-  return Reached;
 }
 
 } // namespace cmem

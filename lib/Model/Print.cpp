@@ -79,6 +79,39 @@ raw_ostream &operator<<(raw_ostream &OS, const UnitSummary &Unit) {
   return OS;
 }
 
+static void printTerms(raw_ostream &OS, ArrayRef<Term> Terms) {
+  interleaveComma(Terms, OS, [&](const Term &T) {
+    if (T.What == Term::Literal || T.What == Term::Local)
+      OS << (T.What == Term::Local ? "%" : "") << T.Number;
+    else
+      OS << (T.Name.empty() ? enumName(T.What) : T.Name);
+    if (!T.Parts.empty()) {
+      printTerms(OS << "(", T.Parts);
+      OS << ")";
+    }
+  });
+}
+
+raw_ostream &operator<<(raw_ostream &OS, const Step &S) {
+  printTerms(OS << enumName(S.What) << " ", S.Arguments);
+  return S.Where.Line ? OS << " at " << S.Where : OS;
+}
+
+raw_ostream &operator<<(raw_ostream &OS, const HostFunction &F) {
+  OS << "function " << F.Name << " at " << F.Where << "\n";
+  for (auto [Index, Block] : enumerate(F.Blocks)) {
+    OS << "  " << (Block.IsLoop ? "loop " : "block ") << Index << "\n";
+    for (const Step &S : Block.Steps)
+      OS << "    " << S << "\n";
+    interleaveComma(Block.Next,
+                    OS << (Block.Next.empty() ? "    end" : "    to "));
+    if (Block.Next.size() == 2)
+      printTerms(OS << " by ", Block.Condition);
+    OS << "\n";
+  }
+  return OS;
+}
+
 raw_ostream &operator<<(raw_ostream &OS, const LaneRead &Read) {
   OS << Read.Symbol << " at " << Read.Where << ": " << enumName(Read.Result)
      << ", ways=" << Read.Ways << "\n";

@@ -59,7 +59,7 @@ Gpu::Jobs Gpu::enqueue(Value Id, std::optional<Job> Work) {
       Graphs[*Own->Graph].Nodes.push_back(std::move(*Work));
     return {};
   }
-  Jobs Before = Own ? Floor | self().Done : everything();
+  Jobs Before = Own ? Barrier | self().Done : everything();
   for (const auto &[OtherId, Other] : Streams)
     if (Own && (&Other == Own || (Own->IsBlocking && Other.IsBlocking &&
                                   (Id == Legacy || OtherId == Legacy))))
@@ -69,7 +69,7 @@ Gpu::Jobs Gpu::enqueue(Value Id, std::optional<Job> Work) {
     Before.set(All.size());
     All.push_back(std::move(*Work));
   }
-  return (Own ? Own->Tail : Floor) = Before;
+  return (Own ? Own->Tail : Barrier) = Before;
 }
 
 void Gpu::waitFor(const Jobs &Finished) {
@@ -80,26 +80,26 @@ void Gpu::waitFor(const Jobs &Finished) {
 }
 
 void Gpu::onUnseen(bool MayFill) {
-  waitFor(Floor = everything());
+  waitFor(Barrier = everything());
   AllMayBeFilled |= MayFill;
   ThreadsCoordinate |= MayFill && Running.size() > 1;
 }
 
 void Gpu::onWrite(Value Address, int64_t Bytes) {
   Graphs.erase(Address);
-  if (!Host[Address].IsPinned || Address.Drift)
+  if (!Host[Address].IsPinned || Address.UnknownOffset)
     return;
   for (auto [Index, Upload] : enumerate(All)) {
     int64_t Into = Address.Offset - Upload.Source.Offset;
     if (Upload.IsAsync && Upload.Source.Base == Address.Base &&
-        !Upload.Source.Drift && Upload.Thread == Running.back() &&
+        !Upload.Source.UnknownOffset && Upload.Thread == Running.back() &&
         (!Into || (Into > 0 ? Into < Upload.Bytes : -Into < Bytes)))
       Rewritten.emplace_back(Index, !self().Done.test(Index));
   }
 }
 
 Gpu::Job Gpu::jobFor(const Step &S, const Function &In, Value Id) {
-  Job Result{S.Where, In.Unit, Running.back()};
+  Job Result{S.Where, In.File, Running.back()};
   Result.Stream = Id;
   Result.Device = self().Device;
   Result.Time = Clock;
@@ -113,7 +113,7 @@ void Gpu::transfer(const Step &S, ArrayRef<Value> Arguments,
   bool IsAsync = S.What == Step::TransferAsync;
   Value Id = resolve(IsAsync ? Arguments[4] : Value(), In);
   std::optional<Job> Upload;
-  if (const Variable *V = P.FindConstant(Host[To].Unit, Host[To].Symbol)) {
+  if (const Variable *V = P.table(Host[To].Unit, Host[To].Symbol)) {
     Upload = jobFor(S, In, Id);
     Upload->Fills = V;
     Upload->Source = From;
@@ -123,7 +123,7 @@ void Gpu::transfer(const Step &S, ArrayRef<Value> Arguments,
                            ? Host.fresh()
                            : Host.contents(From, Upload->Bytes);
     Upload->IsAsync = IsAsync;
-    if (To.Offset || To.Drift)
+    if (To.Offset || To.UnknownOffset)
       Slotted.insert(V);
     for (const Stream &Other : make_second_range(Streams))
       if (Other.Graph && !IsAsync && Threads.size() == 1)
@@ -166,7 +166,7 @@ void Gpu::beginThread() {
 void Gpu::runOnThreads(const Step &S, ArrayRef<Value> Arguments) {
   // Two mutexes that are not known may be one.
   auto Mutex = [&](Value V) {
-    return Host[V].IsOpaque || V.Drift ? Value() : V;
+    return Host[V].IsOpaque || V.UnknownOffset ? Value() : V;
   };
   if (S.What == Step::Coordinate) {
     ThreadsCoordinate = true;
@@ -221,7 +221,7 @@ void Gpu::run(const Step &S, ArrayRef<Value> Arguments, const Function &In) {
     Stream *Follower = ByHost ? nullptr : find(StreamAt(0));
     if (ByHost)
       return waitFor(Ended);
-    (Follower ? Follower->Tail : Floor) |= Ended;
+    (Follower ? Follower->Tail : Barrier) |= Ended;
     if (Follower && Event != Events.end() && Event->second.Graph)
       Follower->Graph = Event->second.Graph;
     return;

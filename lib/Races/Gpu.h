@@ -114,7 +114,7 @@ private:
   Function Root;
   std::vector<Job> All;
   /// All later work on a GPU follows these.
-  Jobs Floor;
+  Jobs Barrier;
   std::map<Value, Stream> Streams;
   std::map<Value, Stream> Events;
   std::map<Value, Graph> Graphs;

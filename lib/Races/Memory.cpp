@@ -57,11 +57,13 @@ Value Memory::apply(StringRef Operator, std::vector<Value> Operands) {
     A.Offset = int64_t(uint64_t(A.Offset) + (Operator == "+" ? By : -By));
     if (B.isNumber())
       return A;
-    if (Operator == "-" && A.Base == B.Base && A.Drift == B.Drift)
+    if (Operator == "-" && A.Base == B.Base &&
+        A.UnknownOffset == B.UnknownOffset)
       return {0, A.Offset};
     // A pointer stays within its object.
     if (Operator == "+") {
-      A.Drift = derive("+", {{A.Drift}, {B.Base}, {B.Drift}}).Base;
+      A.UnknownOffset =
+          derive("+", {{A.UnknownOffset}, {B.Base}, {B.UnknownOffset}}).Base;
       Objects[A.Base].IsCallers |=
           Objects[A.Base].IsOpaque && Objects[B.Base].IsCallers;
       return A;
@@ -76,9 +78,9 @@ Value Memory::apply(StringRef Operator, std::vector<Value> Operands) {
 Value Memory::load(Value Address) {
   if (Address.isNumber())
     return fresh();
-  if (Address.Drift)
-    return derive(
-        "at", {contents({Address.Base}, 0), {Address.Drift, Address.Offset}});
+  if (Address.UnknownOffset)
+    return derive("at", {contents({Address.Base}, 0),
+                         {Address.UnknownOffset, Address.Offset}});
   const Object &From = (*this)[Address];
   auto Found = From.Cells.find(Address.Offset);
   return Found != From.Cells.end()
@@ -87,7 +89,7 @@ Value Memory::load(Value Address) {
 }
 
 void Memory::store(Value Address, Value Stored) {
-  if (Address.Drift)
+  if (Address.UnknownOffset)
     touch(Address, {Stored});
   else if (!Address.isNumber())
     (*this)[Address].Cells[Address.Offset] = Stored;
@@ -96,7 +98,7 @@ void Memory::store(Value Address, Value Stored) {
 void Memory::copy(Value To, Value From, int64_t Bytes) {
   if (To.isNumber() || To == From)
     return;
-  if (To.Drift || From.Drift || From.isNumber() || Bytes <= 0)
+  if (To.UnknownOffset || From.UnknownOffset || From.isNumber() || Bytes <= 0)
     return touch(To, {From});
   // The cell at the start stands for those that the source has not written.
   std::map<int64_t, Value> Moved = {{To.Offset, load(From)}};
@@ -127,13 +129,14 @@ Value Memory::contents(Value Address, int64_t Bytes) {
   const Object &From = (*this)[Address];
   std::vector<Value> Parts;
   for (auto [Offset, Held] : From.Cells)
-    if (Address.Drift || (Offset >= Address.Offset &&
-                          (Bytes <= 0 || Offset - Address.Offset < Bytes)))
+    if (Address.UnknownOffset ||
+        (Offset >= Address.Offset &&
+         (Bytes <= 0 || Offset - Address.Offset < Bytes)))
       llvm::append_values(Parts, Value{0, Offset - Address.Offset}, Held);
   // A scalar is all in its one cell.
   if (Parts.empty() || Bytes <= 0 || Bytes > int64_t(sizeof(int)))
     llvm::append_values(Parts, From.Filling,
-                        Value{Address.Drift, Address.Offset});
+                        Value{Address.UnknownOffset, Address.Offset});
   return derive("contents", std::move(Parts));
 }
 

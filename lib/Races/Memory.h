@@ -27,10 +27,10 @@ struct Value {
   unsigned Base = 0;
   int64_t Offset = 0;
   /// If not zero, the offset is unknown, and this object stands for it.
-  unsigned Drift = 0;
+  unsigned UnknownOffset = 0;
 
   bool isNumber() const { return !Base; }
-  auto key() const { return std::tie(Base, Offset, Drift); }
+  auto key() const { return std::tie(Base, Offset, UnknownOffset); }
   bool operator==(const Value &Other) const { return key() == Other.key(); }
   bool operator!=(const Value &Other) const { return key() != Other.key(); }
   bool operator<(const Value &Other) const { return key() < Other.key(); }

@@ -13,11 +13,7 @@
 
 namespace cmem::races {
 
-struct Function {
-  const HostFunction *Graph = nullptr;
-  /// C and C++ files are numbered after the units.
-  unsigned Unit = 0;
-};
+using Function = HostFunctionRef;
 
 struct Kernel {
   std::string Name;
@@ -27,19 +23,21 @@ struct Kernel {
 
 class Program {
 public:
-  Program(const Codebase &Code, ConstantFinder FindConstant);
+  explicit Program(const Linked &Link);
 
-  /// Has no graph if the function was not seen, or if two programs define it.
-  Function function(unsigned Unit, StringRef Symbol) const;
-  const Kernel &kernel(unsigned Unit, StringRef Symbol);
+  /// Null if \p File means no constant by \p Symbol.
+  const Variable *table(unsigned File, StringRef Symbol) const {
+    std::optional<Copy> Found = Link.table(File, Symbol);
+    return Found ? Found->Var : nullptr;
+  }
+  const Kernel &kernel(unsigned File, StringRef Symbol);
   /// Those that no function calls, and whose uploads can race.
   std::vector<Function> roots() const;
   /// Whether no root but \p Root, and nothing that was not followed, can fill
   /// \p V.
   bool isFilledOnlyBy(const Function &Root, const Variable &V) const;
 
-  const Codebase &Code;
-  ConstantFinder FindConstant;
+  const Linked &Link;
 
 private:
   using Reach = llvm::DenseSet<const Variable *>;
@@ -47,7 +45,6 @@ private:
                    llvm::DenseSet<const HostFunction *> &Seen,
                    Reach &Into) const;
 
-  llvm::StringMap<std::vector<Function>> Functions;
   std::vector<std::pair<Function, Reach>> Roots;
   /// The roots that lead to a stream or a thread.
   llvm::DenseSet<const HostFunction *> Concurrent;

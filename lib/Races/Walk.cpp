@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Gpu.h"
+#include "cmem/Model/Print.h"
+#include "cmem/Support/Serialize.h"
 #include "llvm/ADT/BitVector.h"
 #include <random>
 
@@ -16,7 +18,7 @@ using namespace races;
 // docs/limits.md lists these.
 constexpr unsigned Paths = 12, MaxSteps = 50'000, MaxCallDepth = 32;
 constexpr unsigned MaxRounds = 8, GuessedRounds = 2, MaxGpuSteps = 1500;
-/// No step has more that it cannot do without.
+/// The most arguments that any step reads; missing ones are zero.
 constexpr size_t MostArguments = 5;
 
 namespace {
@@ -36,8 +38,9 @@ struct Loop {
 
 class Walk {
 public:
-  Walk(Program &P, const Function &Root, unsigned Path)
-      : P(P), Root(Root), Device(P, Host, Root), Path(Path), Dice(Path) {}
+  Walk(Program &P, const Function &Root, unsigned Path, raw_ostream *Trace)
+      : P(P), Root(Root), Device(P, Host, Root), Path(Path), Dice(Path),
+        Trace(Trace) {}
   std::vector<Evidence> run();
 
   /// Another path could have been taken.
@@ -64,6 +67,7 @@ private:
   Gpu Device;
   unsigned Path;
   std::minstd_rand Dice;
+  raw_ostream *Trace;
   std::deque<Frame> Stack;
   std::map<std::pair<unsigned, std::string>, Value> Globals;
   std::map<Value, bool> Answers;
@@ -88,9 +92,9 @@ Value Walk::slot(Frame &In, int64_t Number) {
 }
 
 Value Walk::global(const Term &T) {
-  unsigned Unit = Stack.back().Runs.Unit;
-  bool IsOwn = T.Number || P.FindConstant(Unit, T.Name) ||
-               !P.kernel(Unit, T.Name).Name.empty();
+  unsigned Unit = Stack.back().Runs.File;
+  bool IsOwn =
+      T.Number || P.table(Unit, T.Name) || !P.kernel(Unit, T.Name).Name.empty();
   auto [Found, IsNew] = Globals.try_emplace({IsOwn ? Unit : ~0U, T.Name});
   if (IsNew) {
     Found->second = Host.fresh(/*IsOpaque=*/false);
@@ -118,7 +122,7 @@ std::optional<bool> Walk::compare(StringRef Operator, Value A, Value B) {
   if (Operator == ">" || Operator == "<=" || (IsEquality && B < A))
     std::swap(A, B);
   auto IsDefinite = [&](Value V) { return V.isNumber() || !Host[V].IsOpaque; };
-  if (A.Base == B.Base && A.Drift == B.Drift)
+  if (A.Base == B.Base && A.UnknownOffset == B.UnknownOffset)
     return Negates != (IsEquality ? A.Offset == B.Offset : A.Offset < B.Offset);
   if (IsEquality && A.Base != B.Base && IsDefinite(A) && IsDefinite(B))
     return Negates;
@@ -169,7 +173,7 @@ void Walk::write(Value Address, int64_t Bytes) {
 
 void Walk::enter(const Step &S, ArrayRef<Value> Arguments) {
   Function Callee =
-      P.function(Stack.back().Runs.Unit, Host[Arguments[0]].Symbol);
+      P.Link.hostFunction(Stack.back().Runs.File, Host[Arguments[0]].Symbol);
   ArrayRef<Value> Given = Arguments.drop_front(2);
   if (!Callee.Graph || Stack.size() == MaxCallDepth) {
     Device.onUnseen();
@@ -188,6 +192,8 @@ void Walk::enter(const Step &S, ArrayRef<Value> Arguments) {
 }
 
 void Walk::execute(const Step &S) {
+  if (Trace && !S.isOnMemory())
+    Trace->indent(2 * Stack.size()) << S << "\n";
   std::vector<Value> Arguments;
   Arguments.reserve(std::max(S.Arguments.size(), MostArguments));
   for (const Term &T : S.Arguments)
@@ -210,7 +216,7 @@ void Walk::execute(const Step &S) {
     return Host.store(To, Host.fresh());
   case Step::Append:
     return Host.store(
-        {To.Base, To.Offset + Host[To].Length++ * Bytes, To.Drift},
+        {To.Base, To.Offset + Host[To].Length++ * Bytes, To.UnknownOffset},
         Arguments[1]);
   case Step::Free:
     Host[To].IsDead = !To.isNumber();
@@ -334,14 +340,16 @@ std::vector<Evidence> Walk::run() {
   return Once;
 }
 
-std::vector<Hazard> findHazards(const Codebase &Code, ConstantFinder Find) {
-  Program P(Code, Find);
+std::vector<Hazard> findHazards(const Linked &Link, raw_ostream *Trace) {
+  Program P(Link);
   std::vector<Hazard> Hazards;
   for (const Function &Root : P.roots()) {
     using Pair = std::tuple<Location, Location, Hazard::Kind, std::string>;
     std::map<Pair, Evidence> Always;
     for (unsigned Path = 0; Path < Paths; ++Path) {
-      Walk One(P, Root, Path);
+      if (Trace)
+        *Trace << "path " << Path << " of " << Root.Graph->Name << "\n";
+      Walk One(P, Root, Path, Trace);
       std::map<Pair, Evidence> Here;
       for (Evidence &E : One.run()) {
         // Which upload is the first depends on the path.

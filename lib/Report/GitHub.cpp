@@ -28,7 +28,7 @@ static void annotate(raw_ostream &Out, StringRef Level, const Location &Where,
 
 void writeGitHub(const Report &R, raw_ostream &Out) {
   std::vector<Finding> Findings =
-      R.Verbosity == Detail::Normal ? digestOf(R) : R.Findings;
+      R.Verbosity == Detail::Normal ? overviewOf(R) : R.Findings;
   // GitHub shows only the first ten of a step.
   for (Severity Level :
        {Severity::Error, Severity::Warning, Severity::Remark}) {

@@ -289,7 +289,7 @@ void writeHtml(const Report &R, raw_ostream &Out) {
   printTables(Out, Tables);
   if (!R.Findings.empty())
     Out << "<h2>Findings</h2>\n";
-  for (const Finding &F : digestOf(R))
+  for (const Finding &F : overviewOf(R))
     printFinding(Out, F, Tables, R);
   printBanks(Out, R);
   printList(Out, "Caveats", caveats(R, /*ListsAll=*/true));

@@ -154,7 +154,7 @@ void JsonWriter::writeFinding(const Finding &F, StringRef Fingerprint) {
     place(N.Where);
     text("message", N.Message);
   });
-  list("fix", F.Fix, [&](const Edit &E) {
+  list("fix", F.Rewrite.Edits, [&](const Edit &E) {
     place(E.Where);
     J.attribute("length", E.Length);
     text("text", E.Text);

@@ -65,7 +65,7 @@ void writeMarkdown(const Report &R, raw_ostream &Out) {
             << " | " << V.Addresses << " |\n";
       });
   std::vector<Finding> Worst =
-      R.Verbosity == Detail::Normal ? digestOf(R) : R.Findings;
+      R.Verbosity == Detail::Normal ? overviewOf(R) : R.Findings;
   llvm::stable_sort(Worst, [](const Finding &A, const Finding &B) {
     return A.Level > B.Level;
   });

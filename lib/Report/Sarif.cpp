@@ -62,7 +62,7 @@ static Object location(const Report &R, const Location &Where,
 
 static Object fixOf(const Report &R, const Finding &F) {
   std::map<std::string, Array> ByFile;
-  for (const Edit &E : F.Fix)
+  for (const Edit &E : F.Rewrite.Edits)
     ByFile[E.Where.File].push_back(
         Object{{"deletedRegion", region(R, E.Where, E.Length)},
                {"insertedContent", Object{{"text", jsonText(E.Text)}}}});
@@ -70,8 +70,7 @@ static Object fixOf(const Report &R, const Finding &F) {
   for (auto &[File, Replacements] : ByFile)
     Changes.push_back(Object{{"artifactLocation", artifact(File)},
                              {"replacements", std::move(Replacements)}});
-  return Object{{"description",
-                 message("move " + quote(F.Subject) + " to global memory")},
+  return Object{{"description", message(F.Rewrite.Title)},
                 {"artifactChanges", std::move(Changes)}};
 }
 
@@ -107,7 +106,7 @@ static Object resultOf(const Report &R, const Finding &F,
         {"threadFlows", Array{Object{{"locations", std::move(Steps)}}}}}};
   if (F.Read)
     Result["properties"] = Object{{"impact", enumName(F.Read->Table.Level)}};
-  if (!F.Fix.empty())
+  if (!F.Rewrite.Edits.empty())
     Result["fixes"] = Array{fixOf(R, F)};
   return Result;
 }

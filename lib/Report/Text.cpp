@@ -212,7 +212,7 @@ static void printKernels(const Report &R, raw_ostream &Out) {
 
 void writeText(const Report &R, raw_ostream &Out) {
   for (const Finding &F :
-       R.Verbosity == Detail::Normal ? digestOf(R) : R.Findings) {
+       R.Verbosity == Detail::Normal ? overviewOf(R) : R.Findings) {
     R.Text.print(Out, F.Where, F.Level, F.Message + " [" + F.Check.str() + "]",
                  /*ShowsLine=*/true);
     for (const Note &N : F.allNotes())

@@ -67,7 +67,7 @@ std::vector<const Bank *> shownBanks(const Report &R) {
 
 std::vector<KernelRow> shownKernels(const Report &R) {
   std::map<std::pair<unsigned, StringRef>, KernelRow> BySymbol;
-  for (Footprint &F : footprintsOf(R.Code))
+  for (Footprint &F : footprintsOf(R.Link))
     BySymbol[{F.Unit, F.Kernel->Symbol}] = {F.Unit, F.Kernel->Name,
                                             F.Kernel->Where, F.Bytes,
                                             std::move(F.Variables)};
@@ -163,7 +163,7 @@ static Finding leadOf(const DivergentVariable &V, size_t Hidden) {
   return Lead;
 }
 
-std::vector<Finding> digestOf(const Report &R) {
+std::vector<Finding> overviewOf(const Report &R) {
   std::vector<Finding> Shown;
   for (const DivergentVariable &V : divergentVariables(R)) {
     auto Errors =

@@ -65,7 +65,7 @@ std::vector<DivergentVariable> divergentVariables(const Report &R);
 
 /// The findings as a person is to read them: what to do first comes first, and
 /// one finding stands for a variable's reads. Every error is there.
-std::vector<Finding> digestOf(const Report &R);
+std::vector<Finding> overviewOf(const Report &R);
 
 } // namespace cmem
 

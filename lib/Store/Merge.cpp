@@ -110,6 +110,7 @@ void Merger::addBuild(const SummaryFile &From, ArrayRef<unsigned> NewIndex) {
     for (Gap &Each : Link.Gaps)
       addGap(Same->Gaps, std::move(Each));
   }
+  append_range(Build.HostLinks, From.Build.HostLinks);
   Build.KnowsRdc &= From.Build.KnowsRdc;
   for (const Gap &Each : From.Build.Gaps)
     addGap(Build.Gaps, Each);

@@ -6,7 +6,8 @@ set(CMEM_FUZZ_SECONDS 60 CACHE STRING "How long each fuzzer runs")
 set(lib "${PROJECT_SOURCE_DIR}/lib")
 add_library(CMemFuzzed STATIC
   Sandbox.cpp "${lib}/Build/Database.cpp" "${lib}/Build/Flags.cpp" "${lib}/Build/LinkSteps.cpp"
-  "${lib}/Build/OptionsFiles.cpp" "${lib}/Support/Files.cpp" "${lib}/Support/Serialize.cpp"
+  "${lib}/Build/OptionsFiles.cpp" "${lib}/Build/SourceTree.cpp"
+  "${lib}/Support/Files.cpp" "${lib}/Support/Serialize.cpp"
   "${lib}/Support/Wording.cpp" "${lib}/Build/HostFlags.cpp" "${lib}/Model/Gap.cpp" "${lib}/Model/Location.cpp")
 get_target_property(built_sources CMemBinary SOURCES)
 target_sources(CMemFuzzed PRIVATE ${built_sources})

@@ -29,13 +29,14 @@ static Codebase unitWith(ArrayRef<std::pair<uint64_t, uint64_t>> Shapes) {
 static std::vector<Finding> overflowsOf(const Codebase &Code) {
   CheckOptions Options;
   Options.Enabled.insert("cmem-budget");
-  std::vector<Finding> Found = runChecks(Code, layOutBanks(Code), Options);
+  Linked Link(Code);
+  std::vector<Finding> Found = runChecks(Link, layOutBanks(Link), Options);
   llvm::erase_if(Found, [](const Finding &F) { return !F.IsOverflow; });
   return Found;
 }
 
 TEST(Bank, PadsBetweenVariablesAndNotAfter) {
-  EXPECT_EQ(layOutBanks(unitWith({{1, 1}, {8, 8}, {1, 1}})).Total, 17U);
+  EXPECT_EQ(layOutBanks(Linked(unitWith({{1, 1}, {8, 8}, {1, 1}}))).Total, 17U);
 }
 
 TEST(Bank, HoldsExactly64KB) {
@@ -48,7 +49,7 @@ TEST(Bank, HoldsExactly64KB) {
 
 TEST(Bank, DoesNotSayThatAPartialUnitFits) {
   Codebase Code = unitWith({{4, 4}});
-  EXPECT_EQ(layOutBanks(Code).OfUnits[0].fits(), true);
+  EXPECT_EQ(layOutBanks(Linked(Code)).OfUnits[0].fits(), true);
   Code.Units[0].Gaps.push_back({Gap::Partial});
-  EXPECT_EQ(layOutBanks(Code).OfUnits[0].fits(), std::nullopt);
+  EXPECT_EQ(layOutBanks(Linked(Code)).OfUnits[0].fits(), std::nullopt);
 }

@@ -105,7 +105,7 @@ void Adapter::report(const Finding &F) {
         diag(MustShow ? SourceLocation() : find(F.Where), "%0",
              Levels[size_t(F.Level)]);
     Builder << F.Message;
-    for (const Edit &E : F.Fix) {
+    for (const Edit &E : F.Rewrite.Edits) {
       SourceLocation Begin = find(E.Where);
       Builder << FixItHint::CreateReplacement(
           CharSourceRange::getCharRange(Begin,

@@ -15,6 +15,7 @@
 #include "cmem/Frontend/Session.h"
 #include "cmem/Lanes/Print.h"
 #include "cmem/Model/Print.h"
+#include "cmem/Races/Hazards.h"
 #include "cmem/Store/SummaryFile.h"
 #include "cmem/Support/Serialize.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -31,7 +32,17 @@ using namespace llvm;
 using namespace cmem;
 
 namespace {
-enum class Stage : uint8_t { Command, Macros, Summary, Slice, Values, Reads };
+enum class Stage : uint8_t {
+  Command,
+  Macros,
+  Summary,
+  Link,
+  Flow,
+  Paths,
+  Slice,
+  Values,
+  Reads
+};
 } // namespace
 
 static cl::OptionCategory Category("cmem-inspect options");
@@ -44,6 +55,9 @@ static cl::opt<Stage> Wanted(
         clEnumValN(Stage::Command, "command", "what a unit's flags mean"),
         clEnumValN(Stage::Macros, "macros", "those that a unit's end sees"),
         clEnumValN(Stage::Summary, "summary", "each unit of a summary"),
+        clEnumValN(Stage::Link, "link", "what each name of a summary means"),
+        clEnumValN(Stage::Flow, "flow", "the graph of each host function"),
+        clEnumValN(Stage::Paths, "paths", "the steps that races are sought in"),
         clEnumValN(Stage::Slice, "slice", "the IR that feeds the reads"),
         clEnumValN(Stage::Values, "values", "the slice, with lane values"),
         clEnumValN(Stage::Reads, "reads", "the verdict on each read")),
@@ -113,7 +127,7 @@ static Expected<ProgramPart> sliceFile(StringRef Path) {
 }
 
 static Error print(const ProgramPart &Part) {
-  if (Wanted == Stage::Summary)
+  if (Wanted < Stage::Slice)
     return makeError("IR has no summary");
   if (Wanted == Stage::Slice)
     return printSlice(Part, outs());
@@ -143,15 +157,26 @@ int main(int Argc, char **Argv) {
     Check(print(Check(sliceFile(Input))));
     return 0;
   }
-  for (const UnitRecord &Record : Check(readSummary(Input)).Units) {
-    UnitSummary Unit = Record.Scan.Outline;
-    if (Record.Parsed)
-      static_cast<UnitContents &>(Unit) = *Record.Parsed;
+  SummaryFile Summary = Check(readSummary(Input));
+  Codebase Code{{}, Summary.Build, {}, Summary.HostFiles};
+  for (const UnitRecord &Record : Summary.Units)
+    Code.Units.push_back(
+        {Record.Scan.Outline, Record.Parsed.value_or(Record.Scan.Outline)});
+  if (Summary.Shards > 1)
+    Code.Build.Links.clear();
+  Linked Link(Code);
+  if (Wanted == Stage::Link)
+    outs() << Link;
+  if (Wanted == Stage::Paths)
+    findHazards(Link, &outs());
+  for (auto [Index, Unit] : enumerate(Code.Units)) {
     if (Wanted == Stage::Summary)
       outs() << Unit;
+    if (Wanted == Stage::Flow)
+      interleave(Unit.Host.Functions, outs(), "");
     for (const DevicePass &Pass : Unit.Passes)
-      if (Wanted != Stage::Summary && !Pass.Code.Bitcode.empty())
-        Check(print({Pass.Code, Unit.Host.Launches}));
+      if (Wanted >= Stage::Slice && !Pass.Code.Bitcode.empty())
+        Check(print({Pass.Code, Link.hostOf(Index).Launches}));
   }
   return 0;
 }

@@ -106,8 +106,8 @@ static Switch
             "Show every finding and variable, and each kernel's footprint");
 static Switch UseColor("use-color", Output, "",
                        "Use colours; the default on a terminal");
-static Switch Fix("fix", Output, "",
-                  "Move variables with divergent reads to global memory");
+static Switch Fixes("fix", Output, "",
+                    "Move variables with divergent reads to global memory");
 static Text ExportFixes("export-fixes", Output, "file",
                         "Write those edits as YAML");
 static Text WriteSummary("write-summary", Output, "file",
@@ -266,7 +266,7 @@ readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
     Request.Progress = llvm::sys::Process::StandardErrIsDisplayed()
                            ? showProgress
                            : logProgress;
-  Request.Fixes = Fix;
+  Request.Fixes = Fixes;
   Request.ExportFixes = ExportFixes;
   if (Error Failure =
           llvm::joinErrors(readOutputs(Request), checkCombination(Request)))

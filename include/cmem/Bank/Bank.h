@@ -13,7 +13,7 @@
 #ifndef CMEM_BANK_BANK_H
 #define CMEM_BANK_BANK_H
 
-#include "cmem/Model/Codebase.h"
+#include "cmem/Link/Linked.h"
 
 namespace cmem {
 
@@ -112,14 +112,24 @@ struct Banks {
   std::vector<unsigned> Summed;
   uint64_t Total = 0;
 
-  /// The units among Summed that may share a link which is not known.
-  std::vector<unsigned> MayShare;
+  /// Of the device links that are not known, the fullest that could exist.
+  std::vector<unsigned> PossibleLink;
 
   /// The links, and the units that are in none.
   std::vector<const Bank *> real() const;
 };
 
-Banks layOutBanks(const Codebase &Code);
+Banks layOutBanks(const Linked &Names);
+
+/// \p Own as a part of a device link, where an `extern` takes no room.
+Layout asLinked(const Layout &Own);
+
+/// Chooses Banks::PossibleLink among \p Units.
+std::vector<unsigned> findPossibleLink(const Linked &Link, const Banks &Laid,
+                                       ArrayRef<unsigned> Units);
+
+/// The gap for links that are not known, if they could matter.
+std::optional<Gap> findUnknownLinks(const Linked &Link, const Banks &Laid);
 
 /// What is not settled about \p B's size.
 std::vector<Gap> findBankGaps(const Bank &B, const Codebase &Code);
@@ -146,7 +156,7 @@ struct Footprint {
   uint64_t Bytes = 0;
   std::vector<std::string> Variables;
 };
-std::vector<Footprint> footprintsOf(const Codebase &Code);
+std::vector<Footprint> footprintsOf(const Linked &Link);
 
 } // namespace cmem
 

@@ -22,7 +22,7 @@ struct BaselineFile {
     std::string Expression;
     unsigned Units = 0;
     std::vector<KernelShare> Kernels;
-    std::optional<Impact> Worth;
+    std::optional<Impact> ReadImpact;
 
     auto key() const {
       return std::tie(File, Check, Symbol, Function, Code, Level, Ways,
@@ -39,7 +39,7 @@ struct BaselineFile {
       Field("expression", Expression);
       Field("units", Units);
       Field("kernels", Kernels);
-      Field("impact", Worth);
+      Field("impact", ReadImpact);
     }
   };
 

@@ -46,6 +46,8 @@ struct Flags {
   /// Whatever the compiler is called, it has flags that only CUDA takes.
   bool ImpliesCuda = false;
   bool IsDeviceLink = false;
+  /// It says to stop before the link; or to link a library.
+  bool OnlyCompiles = false, MakesLibrary = false;
   std::string CudaPath, HostCompiler;
   /// The flags that were not understood, and could change a result.
   std::vector<std::string> Dropped;

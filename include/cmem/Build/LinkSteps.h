@@ -15,23 +15,31 @@ namespace cmem {
 struct LinkStep {
   enum Kind : uint8_t { Archive, Device, Final };
   Kind What = Final;
-  /// The CMake target.
+  /// The CMake target, or else the output.
   std::string Name;
   std::string Output;
   /// Objects and archives, in the order of the command.
   std::vector<std::string> Inputs;
   /// -L and -l.
   std::vector<std::string> LibraryPath, Libraries;
+  /// Shared libraries, and the sources that the command compiles as well.
+  std::vector<std::string> SharedInputs, Sources;
+  bool IsLibrary = false;
   bool Debug = false;
   bool LinkTimeOptimized = false;
 
-  /// Takes those of \p Words that name an object or an archive.
+  /// Takes those of \p Words that name an input.
   void addInputs(ArrayRef<std::string> Words, StringRef Directory);
 };
 
 /// The steps of one Ninja file. The files that it includes go to \p Included.
 Expected<std::vector<LinkStep>> parseNinja(StringRef Text, StringRef Directory,
                                            std::vector<std::string> &Included);
+
+/// Nothing for a command that neither links nor archives. \p Arguments may
+/// start with the program.
+Expected<std::optional<LinkStep>>
+parseLinkCommand(ArrayRef<std::string> Arguments, StringRef Directory);
 
 /// The steps of a link.txt or a dlink.txt, whose commands run in \p Directory.
 Expected<std::vector<LinkStep>>

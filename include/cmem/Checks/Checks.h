@@ -54,8 +54,8 @@ ArrayRef<CheckInfo> allChecks();
 const CheckInfo *findCheck(StringRef Name);
 
 /// Runs the checks that are on for any unit; \p Options has each unit's. The
-/// findings are sorted by place, and point into \p Code.
-std::vector<Finding> runChecks(const Codebase &Code, const Banks &Laid,
+/// findings are sorted by place, and point into the link's Codebase.
+std::vector<Finding> runChecks(const Linked &Link, const Banks &Laid,
                                ArrayRef<CheckOptions> Options);
 
 /// The error for a bank that has grown too much. \p Grower grew most.

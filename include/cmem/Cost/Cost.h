@@ -15,12 +15,12 @@
 #define CMEM_COST_COST_H
 
 #include "cmem/Cost/Profile.h"
-#include "cmem/Model/Codebase.h"
+#include "cmem/Link/Linked.h"
 
 namespace cmem {
 
 /// Sets the cost of each read of a variable that has a divergent one.
-void estimateCosts(Codebase &Code);
+void estimateCosts(const Linked &Link, llvm::MutableArrayRef<Read> Reads);
 
 /// Replaces the estimates for the kernels in \p Measured, and adds a gap for
 /// each that has replays and no divergent read. Returns what the user is to be

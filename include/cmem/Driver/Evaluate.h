@@ -7,7 +7,7 @@
 /// \file
 /// The steps that the program, a merge and the plugin share:
 ///
-///   survey -> reads -> costs -> banks -> checks -> NOLINT -> gaps
+///   survey -> link -> reads -> costs -> banks -> checks -> NOLINT -> gaps
 ///          -> baseline -> filters -> advice -> severities
 ///
 //===----------------------------------------------------------------------===//
@@ -15,10 +15,10 @@
 #ifndef CMEM_DRIVER_EVALUATE_H
 #define CMEM_DRIVER_EVALUATE_H
 
+#include "cmem/Baseline/BaselineFile.h"
 #include "cmem/Cost/Profile.h"
 #include "cmem/Lanes/Reads.h"
 #include "cmem/Report/Report.h"
-#include "cmem/Baseline/BaselineFile.h"
 
 namespace cmem {
 

@@ -33,13 +33,6 @@ struct ParseOptions {
   ArrayRef<Prelude> Preludes;
 };
 
-struct ParseResult {
-  /// What a parse without ParseOptions::Parameters gives, and what one with it
-  /// gives, if it was set.
-  UnitContents Plain;
-  std::optional<UnitContents> WithParameters;
-};
-
 /// Keeps files and command lines between the units of one process.
 class Session {
 public:
@@ -48,8 +41,8 @@ public:
 
   ScanResult scan(const Unit &U, ArrayRef<std::string> InferenceFiles);
   /// \p U must have the flags that the scan inferred.
-  ParseResult parse(const Unit &U, const ScanResult &Scan,
-                    const ParseOptions &Options);
+  UnitContents parse(const Unit &U, const ScanResult &Scan,
+                     const ParseOptions &Options);
 
   /// Units with the same key can share precompiled headers. A null \p For
   /// stands for the host side.

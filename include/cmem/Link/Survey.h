@@ -29,12 +29,13 @@ public:
   /// that may be, whatever the units turn out to hold.
   std::vector<std::string> chooseHostFiles(bool ForAnyUnits);
 
-  /// Adds what the build's files do. \p LooksUp says that a unit finds
-  /// variables by name.
-  void addSurroundings(ArrayRef<HostFileSummary> Parsed, bool LooksUp);
+  /// Adds what the build's files do, but for the Codebase's host files. \p
+  /// LooksUp says that a unit finds variables by name.
+  void addSurroundings(bool LooksUp);
 
   /// Adds what the rest of the checkout does with the variables whose reads
-  /// diverge, which a fix must know. Call this last, once the reads are known.
+  /// diverge, which a fix must know, and with those that have no definition.
+  /// Call this last, once the reads are known.
   void addCheckout();
 
 private:

@@ -56,8 +56,20 @@ struct Codebase {
   std::vector<UnitSummary> Units;
   BuildDescription Build;
   std::vector<Read> Reads;
-  /// Those of each C or C++ file that was read.
-  std::vector<std::vector<HostFunction>> HostFunctions;
+  std::vector<HostFileSummary> HostFiles;
+
+  /// A "file" is a unit, or one of the host files, which are numbered after
+  /// the units.
+  unsigned fileCount() const { return Units.size() + HostFiles.size(); }
+  bool isUnit(unsigned File) const { return File < Units.size(); }
+  const std::string &pathOf(unsigned File) const {
+    return isUnit(File) ? Units[File].File
+                        : HostFiles[File - Units.size()].File;
+  }
+  const HostSide &hostOf(unsigned File) const {
+    return isUnit(File) ? Units[File].Host
+                        : HostFiles[File - Units.size()].Host;
+  }
 
   const DevicePass &pass(PassRef At) const {
     assert(At.Unit < Units.size() && At.Pass < Units[At.Unit].Passes.size());
@@ -76,21 +88,6 @@ struct Codebase {
                                  const Target &For) const;
   /// The relocatable units that are in no known link.
   std::vector<unsigned> unlinkedUnits() const;
-};
-
-/// Follows calls between the passes of one link.
-class LinkedCalls {
-public:
-  LinkedCalls(const Codebase &Code, ArrayRef<PassRef> Passes);
-
-  using Function = std::pair<PassRef, const EntryPoint *>;
-  /// The definition of a symbol that other units can name.
-  const Function *find(StringRef Symbol) const;
-  /// \p Roots and all that they call.
-  std::vector<Function> closure(ArrayRef<Function> Roots) const;
-
-private:
-  llvm::StringMap<Function> Exported;
 };
 
 } // namespace cmem

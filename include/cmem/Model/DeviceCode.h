@@ -66,6 +66,8 @@ struct DeviceUse {
   bool IsFixed = false;
   /// Live code loads from it at an offset that is not.
   bool IsIndexed = false;
+  /// Each read lies under a test that is false at compile time.
+  bool IsDead = false;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("symbol", Symbol);
@@ -74,6 +76,7 @@ struct DeviceUse {
     Field("isFolded", IsFolded);
     Field("isFixed", IsFixed);
     Field("isIndexed", IsIndexed);
+    Field("isDead", IsDead);
   }
 };
 
@@ -88,6 +91,8 @@ struct EntryPoint {
   std::vector<DeviceUse> Uses;
   /// The symbols of functions that it calls and the unit does not define.
   std::vector<std::string> Calls;
+  /// A header declares it, or it is `extern "C"`: it is meant for other files.
+  bool IsPublic = false;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("name", Name);
@@ -99,6 +104,7 @@ struct EntryPoint {
     Field("isSliced", IsSliced);
     Field("uses", Uses);
     Field("calls", Calls);
+    Field("isPublic", IsPublic);
   }
 };
 
@@ -137,6 +143,12 @@ struct DevicePass {
   /// Why a result that the user may expect is not there.
   std::string Remark;
 
+  const EntryPoint *entry(StringRef Symbol) const {
+    for (const EntryPoint &Entry : Entries)
+      if (Entry.Symbol == Symbol)
+        return &Entry;
+    return nullptr;
+  }
   const Variable *find(StringRef Symbol) const {
     for (const Variable &V : Variables)
       if (V.Symbol == Symbol)

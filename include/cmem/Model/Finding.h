@@ -30,6 +30,22 @@ struct Edit {
   std::string Text;
 };
 
+/// A rewrite of the source that `--fix` makes, or declines.
+struct Fix {
+  enum Kind : uint8_t { None, MoveToGlobal, GridConstant };
+
+  Kind What = None;
+  /// "move 'taps' to global memory".
+  std::string Title;
+  /// May be empty, if the fix of a variable that shares its declaration makes
+  /// the change.
+  std::vector<Edit> Edits;
+  /// Why the rewrite is not made. It then has no edits.
+  std::string Refusal;
+
+  bool makes(Kind Wanted) const { return What == Wanted && Refusal.empty(); }
+};
+
 enum class Impact : uint8_t { Low, High };
 inline ArrayRef<StringRef> enumNames(Impact) {
   static constexpr StringRef Names[] = {"low", "high"};
@@ -100,9 +116,7 @@ struct Finding {
   std::optional<Divergence> Read;
   /// One finding stands for all of these.
   std::vector<KernelShare> Kernels;
-  std::vector<Edit> Fix;
-  /// By Fix, or by the fix of a variable that shares its declaration.
-  bool IsMoved = false;
+  Fix Rewrite;
   /// The cure, which only one of a variable's findings has.
   std::vector<Note> Advice;
   /// A bank or a budget is exceeded, which nothing may hide.

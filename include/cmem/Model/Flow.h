@@ -174,6 +174,12 @@ struct HostFunction {
   /// It starts at the first.
   std::vector<FlowBlock> Blocks;
 
+  /// A summary is a file, and may have been damaged.
+  bool isWellFormed() const;
+  /// Visits each variable and function that a step names.
+  void
+  forEachGlobal(function_ref<void(const Step &, const Term &)> Visit) const;
+
   template <class Visitor> void fields(Visitor &&Field) {
     Field("name", Name);
     Field("symbol", Symbol);

@@ -72,12 +72,21 @@ struct HostUse {
   Kind What = Named;
   Location Where;
   std::string Callee;
+  /// The symbol of the function that names the variable, if that is inline. The
+  /// host linker keeps one unit's body of it.
+  std::string InlineFunction;
+
+  /// Whether the device's variable may get a value through this use.
+  bool mayFill() const {
+    return What == Upload || What == DeviceAddress || What == Escape;
+  }
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("symbol", Symbol);
     Field("kind", What);
     Field("where", Where);
     Field("callee", Callee);
+    Field("inlineFunction", InlineFunction);
   }
 };
 
@@ -121,7 +130,7 @@ struct SymbolCall {
   std::optional<uint64_t> BufferBytes;
   /// The count is `sizeof` of this pointer, though no pointer is copied.
   std::string SizeOfPointer;
-  Mistake Slip = None;
+  Mistake Wrong = None;
   /// The types that the mistake is about.
   std::string VariableType, BufferType;
   /// Of a `__device__` variable, which no pass lists.
@@ -141,7 +150,7 @@ struct SymbolCall {
     Field("buffer", Buffer);
     Field("bufferBytes", BufferBytes);
     Field("sizeOfPointer", SizeOfPointer);
-    Field("mistake", Slip);
+    Field("mistake", Wrong);
     Field("variableType", VariableType);
     Field("bufferType", BufferType);
     Field("name", Name);
@@ -173,8 +182,6 @@ struct HostSide {
   /// The identifiers of those through which other units can make it upload.
   std::vector<std::string> Uploaders;
   /// Of a C or C++ file: the variables that it defines for the host linker.
-  /// Once merged into a unit: those that clash with its own, each with the file
-  /// as its Callee.
   std::vector<HostUse> Definitions;
 
   template <class Visitor> void fields(Visitor &&Field) {

@@ -48,6 +48,20 @@ struct DeviceLink {
   }
 };
 
+/// A program or a library that the build makes.
+struct HostLink {
+  std::string Output;
+  /// Source files, and the outputs of other host links.
+  std::vector<std::string> Inputs;
+  bool IsLibrary = false;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("output", Output);
+    Field("inputs", Inputs);
+    Field("isLibrary", IsLibrary);
+  }
+};
+
 /// Where to look for code that no unit holds.
 struct Surroundings {
   /// The build's C and C++ files.
@@ -78,6 +92,7 @@ struct Surroundings {
 /// What is known of a build beyond its units.
 struct BuildDescription {
   std::vector<DeviceLink> Links;
+  std::vector<HostLink> HostLinks;
   /// The build says of each unit whether its device code is relocatable.
   bool KnowsRdc = false;
   Surroundings Around;
@@ -86,6 +101,7 @@ struct BuildDescription {
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("links", Links);
+    Field("hostLinks", HostLinks);
     Field("knowsRdc", KnowsRdc);
     Around.fields(Field);
     Field("gaps", Gaps);

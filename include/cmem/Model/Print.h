@@ -21,6 +21,9 @@ llvm::raw_ostream &operator<<(llvm::raw_ostream &OS, const Location &Where);
 llvm::raw_ostream &operator<<(llvm::raw_ostream &OS, const UnitSummary &Unit);
 llvm::raw_ostream &operator<<(llvm::raw_ostream &OS, const LaneRead &Read);
 
+raw_ostream &operator<<(raw_ostream &OS, const Step &S);
+raw_ostream &operator<<(raw_ostream &OS, const HostFunction &F);
+
 } // namespace cmem
 
 #endif // CMEM_MODEL_PRINT_H

@@ -65,7 +65,7 @@ struct BuildMode {
   bool AlsoAssembled = false;
   /// The output is PTX or a cubin, for a host that loads it by itself.
   bool Standalone = false;
-  FastCompile Haste = FastCompile::Off;
+  FastCompile FastCompileLevel = FastCompile::Off;
   /// A C or C++ file, which is read only for its uses of other units'
   /// variables.
   bool HostOnly = false;
@@ -79,7 +79,7 @@ struct BuildMode {
     Field("linkTimeOptimized", LinkTimeOptimized);
     Field("alsoAssembled", AlsoAssembled);
     Field("standalone", Standalone);
-    Field("fastCompile", Haste);
+    Field("fastCompile", FastCompileLevel);
     Field("hostOnly", HostOnly);
     Field("input", Input);
   }

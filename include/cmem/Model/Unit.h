@@ -51,6 +51,8 @@ struct Compilation {
   std::vector<std::string> LibraryHeaders;
   /// Sorted: the functions and variables that it uses and may not define.
   std::vector<std::string> Imports;
+  /// Sorted: the identifiers of the functions that it defines for other files.
+  std::vector<std::string> Defines;
   /// In built code that holds several: "(a.o)" or "[2]", to follow the file.
   std::string Part;
 
@@ -69,6 +71,7 @@ struct Compilation {
     Field("sources", Sources);
     Field("libraryHeaders", LibraryHeaders);
     Field("imports", Imports);
+    Field("defines", Defines);
     Field("part", Part);
   }
 };
@@ -115,6 +118,12 @@ struct HostFileSummary {
   std::vector<SourceFile> Sources;
   HostSide Host;
   std::vector<Gap> Gaps;
+
+  /// The first gap that makes it unsound, if it has one.
+  const Gap *fault() const {
+    auto Found = llvm::find_if(Gaps, std::mem_fn(&Gap::isUnsound));
+    return Found == Gaps.end() ? nullptr : &*Found;
+  }
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("file", File);

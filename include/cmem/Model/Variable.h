@@ -174,6 +174,10 @@ struct Variable {
   InputKind Input = InputKind::Cuda;
 
   bool isUsers() const { return From == Origin::User; }
+  /// No link takes two of these.
+  bool isStrongDefinition() const {
+    return Form.IsDefinition && Link == Linkage::Strong;
+  }
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("name", Name);

@@ -16,7 +16,7 @@
 #ifndef CMEM_RACES_HAZARDS_H
 #define CMEM_RACES_HAZARDS_H
 
-#include "cmem/Model/Codebase.h"
+#include "cmem/Link/Linked.h"
 
 namespace cmem {
 
@@ -47,11 +47,9 @@ struct Hazard {
   const HostFunction *Root = nullptr;
 };
 
-/// Gives the definition that a unit's name for a constant stands for, or null.
-using ConstantFinder =
-    function_ref<const Variable *(unsigned Unit, StringRef Symbol)>;
-
-std::vector<Hazard> findHazards(const Codebase &Code, ConstantFinder Find);
+/// \p Trace, if given, gets each step of each path that is walked.
+std::vector<Hazard> findHazards(const Linked &Link,
+                                raw_ostream *Trace = nullptr);
 
 } // namespace cmem
 

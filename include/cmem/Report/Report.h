@@ -47,10 +47,11 @@ struct ReportedGap : Gap {
 };
 
 struct Report {
-  explicit Report(const Codebase &Code) : Code(Code), Laid(layOutBanks(Code)) {}
+  explicit Report(const Codebase &Code) : Code(Code), Link(Code) {}
   Report(const Report &) = delete;
 
   const Codebase &Code;
+  Linked Link;
   Banks Laid;
   mutable SourceText Text;
   Detail Verbosity = Detail::Normal;

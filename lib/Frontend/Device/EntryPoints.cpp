@@ -63,6 +63,10 @@ EntryPoints findEntryPoints(ParsedUnit &Unit) {
     EntryPoint Entry{Unit.nameOf(F),    spelledName(F),
                      Unit.symbolOf(F),  Unit.Where.locate(F->getLocation()),
                      Unit.linkageOf(F), isKernel(F)};
+    Entry.IsPublic =
+        F->isExternC() || llvm::any_of(F->redecls(), [&](auto *Each) {
+          return !Unit.Where.sources().isInMainFile(Each->getLocation());
+        });
     llvm::MapVector<const ValueDecl *, std::vector<const DeviceAccess *>>
         Reached;
     bool Indexes = Unit.ExaminedKernels.contains(Root) &&
@@ -98,6 +102,8 @@ EntryPoints findEntryPoints(ParsedUnit &Unit) {
                             IsFixed, llvm::any_of(Accesses, [](auto *A) {
                               return A->IsLoad && !A->IsFixed && !A->IsDead;
                             })});
+      Entry.Uses.back().IsDead =
+          llvm::all_of(Accesses, std::mem_fn(&DeviceAccess::IsDead));
     }
     // With no table of its own, a function can still compute another's index.
     Entry.IsSliced = Indexes || !Entry.Calls.empty() || !Entry.IsKernel;

@@ -248,13 +248,15 @@ Presence VariableDescriber::presenceWithNvcc(const VarDecl *V,
   if (!Var.Form.Dimensions && !Used.IsIndexed &&
       (V->isConstexpr() || (Var.Form.IsConst && Element->isScalarType())))
     return Presence::Absent;
-  if (Used.IsReached && (Mode.Unoptimized || Mode.Haste == FastCompile::Most))
+  if (Used.IsReached &&
+      (Mode.Unoptimized || Mode.FastCompileLevel == FastCompile::Most))
     return Presence::Present;
   bool IsSingle =
       Var.Form.Dimensions <= 1 && Var.Bytes == bankSizeOf(Unit, Element);
   if (!Used.IsIndexed || (IsSingle && Element->isScalarType()))
-    return Used.IsReached && Mode.Haste == FastCompile::Some ? Presence::Maybe
-                                                             : Presence::Absent;
+    return Used.IsReached && Mode.FastCompileLevel == FastCompile::Some
+               ? Presence::Maybe
+               : Presence::Absent;
   // From sm_100, any index into an array of one struct is taken for zero.
   if (IsSingle && Var.Form.Dimensions)
     return Presence::Maybe;

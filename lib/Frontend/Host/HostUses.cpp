@@ -33,6 +33,8 @@ private:
     const Expr *Origin;
     bool CanRun;
     const ValueDecl *Within;
+    /// The function or the initialiser that holds Origin.
+    const ValueDecl *Namer = Within;
     unsigned Hops = 0;
   };
 
@@ -78,7 +80,8 @@ void HostUseFinder::add(HostUse::Kind What, const Trail &T, StringRef Callee) {
   if (!Unit.isConstant(T.Variable))
     return;
   // If only the device's side says __constant__, the host's copy is meant.
-  if (!Unit.Mode.HostOnly && isOnHost(T.Variable) && What >= HostUse::Read)
+  if (!Unit.Mode.HostOnly && isOnHost(T.Variable) &&
+      !HostUse{"", What}.mayFill())
     What = HostUse::Named;
   bool Fills = What == HostUse::Upload || What == HostUse::DeviceAddress;
   // An upload in a function that nobody calls fills nothing, and a function
@@ -88,6 +91,10 @@ void HostUseFinder::add(HostUse::Kind What, const Trail &T, StringRef Callee) {
   Into.Uses.push_back({Unit.symbolOf(T.Variable), What,
                        Unit.Where.locate(T.Origin->getExprLoc()),
                        Callee.str()});
+  if (Fills && isa<FunctionDecl>(T.Namer) &&
+      Unit.linkageOf(T.Namer) == Linkage::Weak &&
+      !T.Namer->hasAttr<AlwaysInlineAttr>())
+    Into.Uses.back().InlineFunction = Unit.symbolOf(T.Namer);
 }
 
 void HostUseFinder::addSymbolCall(const CallExpr *Call, SymbolCall Result,

@@ -120,7 +120,8 @@ void LaunchFinder::add(const ValueDecl *Kernel, LaunchShape Shape) {
   Found.IsSupposed = !isKernel(Kernel) || Unit.Mode.HostOnly;
   Found.IfImported = Condition;
   // Another program of the tree may define a kernel of the same name.
-  if (Kernel->isExternallyVisible() && !Unit.Graph[Kernel].D &&
+  // A body that the parse skipped is a definition too.
+  if (Kernel->isExternallyVisible() && !Kernel->getAsFunction()->isDefined() &&
       !llvm::is_contained(Into.ExternalKernels, Found.Kernel))
     Into.ExternalKernels.push_back(Found.Kernel);
   Into.Launches.push_back(std::move(Found));

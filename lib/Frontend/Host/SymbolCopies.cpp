@@ -140,7 +140,7 @@ void describeCopy(ParsedUnit &Unit, HostValues &Values, const SymbolSite &Site,
       !AST.getBaseElementType(Site.Variable->getType())->isPointerType() &&
       Into.BufferBytes != Into.Count)
     Into.SizeOfPointer = SizeOf->getTypeOfArgument().getAsString();
-  Into.Slip = findMistake(Site, Bare, Into, AST);
+  Into.Wrong = findMistake(Site, Bare, Into, AST);
 }
 
 } // namespace cmem

@@ -25,12 +25,6 @@ constexpr unsigned MaxRepairRounds = 3;
 
 namespace {
 
-/// As ParseResult, for one side.
-struct SideResult {
-  SideContents Plain;
-  std::optional<SideContents> WithParameters;
-};
-
 struct Attempt {
   Repairs &Fixes;
   const Unit &Subject;
@@ -38,7 +32,7 @@ struct Attempt {
   SourceWatch Watch;
   std::optional<Shortcuts> Cuts;
   /// Nothing if the unit is to be parsed again.
-  std::optional<SideResult> Result;
+  std::optional<SideContents> Result;
 };
 
 class ErrorRecorder : public DiagnosticConsumer {
@@ -130,15 +124,12 @@ void SummaryConsumer::HandleTranslationUnit(ASTContext &AST) {
     return;
   while (!A.Cuts || !A.Cuts->wentTooFar()) {
     SideContents Side =
-        summarize(AST, A.Watch, A.Subject.Command.Mode, /*Parameters=*/false);
+        summarize(AST, A.Watch, A.Subject.Command.Mode, A.Parameters);
     // Only a plain parse may call a unit partial.
     if (A.Cuts && findGap(Side.Gaps, Gap::Partial))
       break;
     if (Side.Lacking.empty()) {
-      A.Result = {std::move(Side)};
-      if (A.Parameters)
-        A.Result->WithParameters = summarize(
-            AST, A.Watch, A.Subject.Command.Mode, /*Parameters=*/true);
+      A.Result = std::move(Side);
       return;
     }
     if (!llvm::all_of(Side.Lacking, [&](auto *F) { return A.Cuts->supply(F); }))
@@ -169,10 +160,10 @@ static void usePrelude(CompilerInstance &Compiler, const std::string &Path) {
   Options.DisablePCHOrModuleValidation = DisableValidationForModuleKind::All;
 }
 
-static SideResult parseSide(Session::Impl &Shared, const Unit &U,
-                            const Target *For, const ScanResult &Scan,
-                            const ParseOptions &Options, Repairs &Fixes,
-                            const DeviceSymbols &OnDevice) {
+static SideContents parseSide(Session::Impl &Shared, const Unit &U,
+                              const Target *For, const ScanResult &Scan,
+                              const ParseOptions &Options, Repairs &Fixes,
+                              const DeviceSymbols &OnDevice) {
   std::string Problem;
   // Any kernel may index a parameter, and Clang's own rules make constants of
   // variables that no token marks.
@@ -211,8 +202,8 @@ static SideResult parseSide(Session::Impl &Shared, const Unit &U,
     Problem = "Clang could not parse it: " +
               (A.Watch.Errors.empty() ? "" : A.Watch.Errors.front().Message);
   }
-  SideResult Failure;
-  Failure.Plain.Gaps = {gapAt(Gap::Failed, {}, Problem)};
+  SideContents Failure;
+  Failure.Gaps = {gapAt(Gap::Failed, {}, Problem)};
   return Failure;
 }
 
@@ -252,29 +243,23 @@ static UnitContents joinSides(const Unit &U, const ScanResult &Scan,
   return Result;
 }
 
-ParseResult Session::parse(const Unit &U, const ScanResult &Scan,
-                           const ParseOptions &Options) {
+UnitContents Session::parse(const Unit &U, const ScanResult &Scan,
+                            const ParseOptions &Options) {
   Repairs Fixes;
   DeviceSymbols OnDevice;
-  std::vector<SideContents> Plain, WithParameters;
+  std::vector<SideContents> Sides;
   auto Parse = [&](const Target *For) {
-    SideResult Side = parseSide(*Self, U, For, Scan, Options, Fixes, OnDevice);
-    OnDevice.Constants.insert_range(Side.Plain.Symbols.Constants.keys());
-    OnDevice.Others.insert_range(Side.Plain.Symbols.Others.keys());
-    if (Options.Parameters)
-      WithParameters.push_back(
-          std::move(Side.WithParameters).value_or(Side.Plain));
-    Plain.push_back(std::move(Side.Plain));
+    const SideContents &Side = Sides.emplace_back(
+        parseSide(*Self, U, For, Scan, Options, Fixes, OnDevice));
+    OnDevice.Constants.insert_range(Side.Symbols.Constants.keys());
+    OnDevice.Others.insert_range(Side.Symbols.Others.keys());
   };
   for (const DevicePass &Pass : Scan.Outline.Passes)
     Parse(&Pass.Targets.back());
   if (Scan.HostDiffers || (Scan.TestsTarget && !Options.TakesShortcuts))
     Parse(nullptr);
 
-  ParseResult Result{joinSides(U, Scan, std::move(Plain))};
-  if (Options.Parameters)
-    Result.WithParameters = joinSides(U, Scan, std::move(WithParameters));
-  return Result;
+  return joinSides(U, Scan, std::move(Sides));
 }
 
 } // namespace cmem

@@ -286,6 +286,7 @@ ScanResult Scanner::run(ArrayRef<std::string> InferenceFiles) {
     return List;
   };
   Outline.Imports = Sorted(Tokens.Imports);
+  Outline.Defines = Sorted(Tokens.Exports);
   if (U.Command.Mode.Relocatable && Tokens.HasDeviceCode) {
     Tokens.Exports.insert(UnnamedFunction);
     Result.Exports = Sorted(Tokens.Exports);

@@ -10,6 +10,7 @@
 #include "Frontend/Scan/Qualifiers.h"
 #include "IncludeGraph.h"
 #include "cmem/Build/SourceTree.h"
+#include "cmem/Link/Programs.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/Support/FileSystem.h"
@@ -32,7 +33,7 @@ public:
   explicit Impl(Codebase &Code);
 
   std::vector<std::string> chooseHostFiles(bool ForAnyUnits);
-  void addSurroundings(ArrayRef<HostFileSummary> Hosts, bool LooksUp);
+  void addSurroundings(bool LooksUp);
   void addCheckout();
 
 private:
@@ -51,8 +52,8 @@ private:
            (U.Mode.Relocatable || !Code.Build.KnowsRdc);
   }
   BitVector users(StringRef Name, const StringSet<> &Analysed) const;
-  const File *findImporter(StringRef Name, ArrayRef<unsigned> Roots,
-                           const StringSet<> &Analysed) const;
+  SmallVector<std::string> importers(StringRef Name, ArrayRef<unsigned> Roots,
+                                     const StringSet<> &Analysed) const;
   void addUses(ArrayRef<unsigned> Roots, ArrayRef<const Variable *> Shared,
                ArrayRef<const Variable *> All, bool IsDistant);
   void addLaunches();
@@ -66,6 +67,8 @@ private:
   StringSet<> InUnits, InSoundUnits, Parsed;
   /// The sources of the build that are no sound unit.
   std::vector<unsigned> Near;
+  /// The variables that a relocatable unit declares, and none defines.
+  NameSet Undefined;
 };
 
 Expected<std::vector<std::string>> Survey::Impl::listUnread(StringRef Root,
@@ -142,12 +145,14 @@ BitVector Survey::Impl::users(StringRef Name,
   });
 }
 
-/// One of \p Roots that may use another file's \p Name.
-const File *Survey::Impl::findImporter(StringRef Name, ArrayRef<unsigned> Roots,
-                                       const StringSet<> &Analysed) const {
+/// Those of \p Roots that may use another file's \p Name.
+SmallVector<std::string>
+Survey::Impl::importers(StringRef Name, ArrayRef<unsigned> Roots,
+                        const StringSet<> &Analysed) const {
   BitVector Importers = users(Name, Analysed);
+  SmallVector<std::string> Paths;
   if (Importers.none())
-    return nullptr;
+    return Paths;
   Importers &= Graph.reaching([&](const File &F) {
     return F.Text.contains(Name) && F.names().Declared.contains(Name) &&
            !F.names().Defined.contains(Name);
@@ -155,8 +160,8 @@ const File *Survey::Impl::findImporter(StringRef Name, ArrayRef<unsigned> Roots,
   for (unsigned Number : Roots)
     if (const File &Root = Graph.files()[Number];
         Importers[Number] && !Root.names().Defined.contains(Name))
-      return &Root;
-  return nullptr;
+      Paths.push_back(Root.Path);
+  return Paths;
 }
 
 std::vector<std::string> Survey::Impl::chooseHostFiles(bool ForAnyUnits) {
@@ -232,13 +237,12 @@ void Survey::Impl::addUses(ArrayRef<unsigned> Roots,
   for (const Variable *V : Shared)
     Names.insert(V->Identifier);
   for (const std::string &Name : Names)
-    if (const File *F = findImporter(Name, Roots, Parsed))
-      Gaps.push_back(
-          {IsDistant ? Gap::DistantUse : Gap::ExternalUse,
-           {F->Path},
-           displayPath(F->Path) + " may use it, and was not analysed",
-           "",
-           {Name}});
+    for (const std::string &Path : importers(Name, Roots, Parsed))
+      Gaps.push_back({IsDistant ? Gap::DistantUse : Gap::ExternalUse,
+                      {Path},
+                      displayPath(Path) + " may use it, and was not analysed",
+                      "",
+                      {Name}});
 
   std::map<std::string, NameSet> ByFile;
   for (const Variable *V : All)
@@ -277,16 +281,29 @@ void Survey::Impl::addUses(ArrayRef<unsigned> Roots,
 void Survey::Impl::addLaunches() {
   // A kernel with no launch is taken to have any shape as it is.
   StringSet<> Launched;
-  for (const UnitSummary &U : Code.Units)
-    for (const Launch &Each : U.Host.Launches)
+  for (unsigned File : seq(Code.fileCount()))
+    for (const Launch &Each : Code.hostOf(File).Launches)
       Launched.insert(Each.Kernel);
-  for (UnitSummary &U : Code.Units) {
+
+  Programs Files(Code);
+  for (unsigned Unit : seq<unsigned>(Code.Units.size())) {
+    UnitSummary &U = Code.Units[Unit];
+    // A file of its program that uses \p Name, and is not among \p Analysed.
+    auto FindUser = [&](const std::string &Name, const StringSet<> &Analysed,
+                        bool OnlyBuilt) -> std::string {
+      for (const std::string &Path : importers(Name, Near, Analysed))
+        if (Files.mayMeet(Unit, Path))
+          return Path;
+      for (auto [Index, Other] : enumerate(Code.Units))
+        if (Index != Unit && (Other.isBuilt() || !OnlyBuilt) &&
+            binary_search(Other.Imports, Name) &&
+            !Files.bind(Index, Unit, Name).Files.empty())
+          return Other.File;
+      return "";
+    };
     // The arguments of a function's own callers were taken for all.
     auto IsImported = [&](const std::string &Name) {
-      return findImporter(Name, Near, InSoundUnits) ||
-             any_of(Code.Units, [&](const UnitSummary &Other) {
-               return &Other != &U && binary_search(Other.Imports, Name);
-             });
+      return !FindUser(Name, InSoundUnits, /*OnlyBuilt=*/false).empty();
     };
     erase_if(U.Host.Launches, [&](const Launch &L) {
       return !L.IfImported.empty() && none_of(L.IfImported, IsImported);
@@ -299,14 +316,9 @@ void Survey::Impl::addLaunches() {
             Entry.Link != Linkage::Local)
           Kernels[Entry.Identifier].insert(Entry.Symbol);
     for (const auto &[Name, Symbols] : Kernels) {
-      const File *F = findImporter(Name, Near, Parsed);
-      auto Built =
-          find_if(Code.Units, [&, &Name = Name](const UnitSummary &Other) {
-            return Other.isBuilt() && binary_search(Other.Imports, Name);
-          });
-      if (!F && Built == Code.Units.end())
+      std::string Path = FindUser(Name, Parsed, /*OnlyBuilt=*/true);
+      if (Path.empty())
         continue;
-      const std::string &Path = F ? F->Path : Built->File;
       for (const std::string &Symbol : Symbols)
         U.Host.Launches.push_back({Symbol, {}, /*IsSupposed=*/true});
       U.Gaps.push_back({Gap::AssumedLaunch,
@@ -335,11 +347,10 @@ void Survey::Impl::addLookups() {
   Code.Build.Gaps.push_back(std::move(Found));
 }
 
-void Survey::Impl::addSurroundings(ArrayRef<HostFileSummary> Hosts,
-                                   bool LooksUp) {
+void Survey::Impl::addSurroundings(bool LooksUp) {
   Parsed = InSoundUnits;
-  for (const HostFileSummary &Host : Hosts)
-    if (none_of(Host.Gaps, [](const Gap &G) { return G.isUnsound(); }))
+  for (const HostFileSummary &Host : Code.HostFiles)
+    if (!Host.fault())
       for (const SourceFile &Source : Host.Sources)
         Parsed.insert(Source.Path);
 
@@ -352,7 +363,7 @@ void Survey::Impl::addSurroundings(ArrayRef<HostFileSummary> Hosts,
   });
   addUses(Near, Shared, All, /*IsDistant=*/false);
   // What a broken file would have included may declare any name that it uses.
-  for (const HostFileSummary &Host : Hosts) {
+  for (const HostFileSummary &Host : Code.HostFiles) {
     if (Parsed.contains(Host.File))
       continue;
     unsigned Number = Graph.add(Host.File);
@@ -396,7 +407,9 @@ void Survey::Impl::addHazards(ArrayRef<const Variable *> Moving) {
     if (InSoundUnits.contains(F.Path))
       continue;
     for (Qualifier &Q : findQualifiers(F.Text))
-      if (Q.IsExtern)
+      if (Q.IsExtern || any_of(Q.Names, [&](const std::string &Name) {
+            return Undefined.count(Name);
+          }))
         Code.Build.Gaps.push_back(
             {Gap::Redeclared,
              {F.Path},
@@ -448,10 +461,19 @@ void Survey::Impl::addCheckout() {
   for (const Read &R : Code.Reads)
     if (R.Result == Verdict::Divergent && !R.IsParameter)
       Divergent.insert(R.Symbol);
+  forEachVariable([&](const UnitSummary &U, const Variable &V) {
+    if (U.Mode.Relocatable && !V.Form.IsDefinition)
+      Undefined.insert(V.Identifier);
+  });
+  forEachVariable([&](const UnitSummary &, const Variable &V) {
+    if (V.Form.IsDefinition && V.Link != Linkage::Local)
+      Undefined.erase(V.Identifier);
+  });
   std::vector<const Variable *> Shared, Moving;
   forEachVariable([&](const UnitSummary &U, const Variable &V) {
     bool MayGetConst = V.Form.IsInitialized && !V.Hazards.ForbidsConst;
-    if (!V.isUsers() || !Divergent.count(V.Symbol) ||
+    if (!V.isUsers() ||
+        !(Divergent.count(V.Symbol) || Undefined.count(V.Identifier)) ||
         !(isShareable(U, V) || MayGetConst || V.Where.File != U.File ||
           V.Declarations.size() > 1 ||
           any_of(V.Declarations,
@@ -486,9 +508,7 @@ std::vector<std::string> Survey::chooseHostFiles(bool ForAnyUnits) {
   return Self->chooseHostFiles(ForAnyUnits);
 }
 
-void Survey::addSurroundings(ArrayRef<HostFileSummary> Parsed, bool LooksUp) {
-  Self->addSurroundings(Parsed, LooksUp);
-}
+void Survey::addSurroundings(bool LooksUp) { Self->addSurroundings(LooksUp); }
 
 void Survey::addCheckout() { Self->addCheckout(); }
 
