@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Baseline/BaselineFile.h"
+#include "Terms.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Serialize.h"
 #include "cmem/Support/Wording.h"
@@ -18,13 +19,7 @@ constexpr StringLiteral BaselineFormat = "cmem-tidy baseline";
 constexpr int64_t BaselineVersion = 1;
 
 bool BaselineFile::knows(StringRef Check) const {
-  constexpr StringRef OfFirstRelease[] = {
-      "cmem-budget",         "cmem-divergent-parameter",
-      "cmem-divergent-read", "cmem-duplicate",
-      "cmem-host-access",    "cmem-symbol-call",
-      "cmem-total",          "cmem-unfilled",
-      "cmem-unused"};
-  return Checks.empty() ? is_contained(OfFirstRelease, Check)
+  return Checks.empty() ? isCheckOfFirstRelease(Check)
                         : any_of(Checks, [&](const KnownCheck &C) {
                             return C.Name == Check;
                           });

@@ -51,18 +51,8 @@ void recordFindings(const BaselineTerms &Terms, BaselineFile &Into) {
 }
 
 static bool isSameCode(const Known &Old, const Known &Now) {
-  if (!Old.Expression.empty())
-    return Old.Expression == Now.Expression;
-  // 0.1.0 kept the line, which may have been wrapped since, or have ended
-  // within the expression.
-  StringRef Line = Old.Code, Expression = Now.Expression;
-  if (Line == Now.Code || Expression.empty())
-    return Line == Now.Code;
-  StringRef Start = Expression.take_front(Expression.find_first_of("[(") + 1);
-  size_t At = Line.rfind(Start);
-  return Line.contains(Expression) ||
-         (!Start.empty() && At != StringRef::npos &&
-          Expression.starts_with(Line.substr(At)));
+  return Old.Expression.empty() ? isOnOldLine(Old, Now)
+                                : Old.Expression == Now.Expression;
 }
 
 static bool isNoWorse(const Known &Old, const Known &Now) {

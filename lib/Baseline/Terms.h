@@ -14,8 +14,8 @@
 #ifndef CMEM_LIB_BASELINE_TERMS_H
 #define CMEM_LIB_BASELINE_TERMS_H
 
-#include "cmem/Report/Report.h"
 #include "cmem/Baseline/BaselineFile.h"
+#include "cmem/Report/Report.h"
 
 namespace cmem {
 
@@ -33,6 +33,12 @@ void recordFindings(const BaselineTerms &Terms, BaselineFile &Into);
 /// For each finding, whether \p Old has it.
 std::vector<bool> matchFindings(const BaselineTerms &Terms,
                                 const BaselineFile &Old, Comparison &Result);
+
+// What 0.1.0 wrote lacks expressions, causes and the list of checks.
+
+bool isOnOldLine(const BaselineFile::KnownFinding &Old,
+                 const BaselineFile::KnownFinding &Now);
+bool isCheckOfFirstRelease(StringRef Check);
 
 void recordSizes(const BaselineTerms &Terms, BaselineFile &Into);
 void matchSizes(const BaselineTerms &Terms, const BaselineFile &Old,

@@ -65,13 +65,13 @@ static std::vector<Upload> uploadsToOthers(const Linked &Link, const Copy &C,
   std::vector<Upload> Found;
   for (const Copy &Other : Link.named(C.Var->Symbol))
     if (Other.In.Unit != C.In.Unit &&
-        Link.Files.mayMeet(C.In.Unit, Other.In.Unit) &&
         (Other.Var->Where == C.Var->Where || !C.Var->Form.IsDefinition ||
          !Other.Var->Form.IsDefinition ||
          (Link.Code.Build.KnowsRdc && !OnlyTwins)))
       for (const HostUse *Use : Link.hostUses(Other))
-        if (Use->What == HostUse::Upload ||
-            (Use->What == HostUse::DeviceAddress && !OnlyTwins))
+        if ((Use->What == HostUse::Upload ||
+             (Use->What == HostUse::DeviceAddress && !OnlyTwins)) &&
+            Link.Files.areLikelyToMeet(C.In.Unit, Other.In.Unit))
           Found.push_back({Other.In.Unit, Use});
   return Found;
 }

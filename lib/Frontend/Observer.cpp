@@ -5,12 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Frontend/Observer.h"
+#include "FileOwner.h"
+#include "Frontend/Parse/NvccMacros.h"
 #include "Host/CudaApi.h"
-#include "Origins.h"
 #include "Places.h"
 #include "Scan/DirectiveScan.h"
 #include "cmem/Build/Database.h"
-#include "cmem/Frontend/NvccMacros.h"
 #include "cmem/Frontend/Summarize.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Serialize.h"
@@ -72,7 +72,8 @@ Observer::Observer(Preprocessor &PP, std::optional<Compiler> Rules)
     if (!Self->Original)
       Self->Original = Translation::fromMacro(Definition);
   if (Self->Original && Self->Original->Mode.Rules == Compiler::Nvcc)
-    defineNvccMacros(PP, Self->Original->Major, Self->Original->Minor);
+    defineNvccMacros(PP, IncludeStack::watch(PP, ""), Self->Original->Major,
+                     Self->Original->Minor);
 
   adoptInferredDirectories(PP);
   Self->Skipped.watch(PP);
@@ -148,7 +149,7 @@ UnitRecord Observer::finish(ASTContext &AST, bool Parameters,
       Parsed.Gaps, findSkippedUses(Skipped, llvm::StringSet<>(llvm::from_range,
                                                               Side.Constants)));
 
-  Origins Whose(PP.getHeaderSearchInfo().getHeaderSearchOpts());
+  FileOwner Whose(PP.getHeaderSearchInfo().getHeaderSearchOpts());
   std::map<std::string, std::string> Digests;
   for (FileID File : Self->Watch.UserFiles) {
     const std::string &Path = Where.pathOf(File);
@@ -167,8 +168,7 @@ UnitRecord Observer::finish(ASTContext &AST, bool Parameters,
        llvm::make_range(Sources.fileinfo_begin(), Sources.fileinfo_end())) {
     SmallString<256> Path(File.getName());
     Sources.getFileManager().makeAbsolutePath(Path);
-    if (Whose.of(File.getName(), /*IsSystem=*/true) == Origin::Library &&
-        !Whose.isPlatform(File.getName()))
+    if (Whose.of(File.getName()) == Owner::Library)
       if (std::optional<StringRef> Text = Contents->getBufferDataIfLoaded())
         Inputs.push_back({Path.str().str(), digest(*Text)});
   }

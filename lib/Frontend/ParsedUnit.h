@@ -14,8 +14,8 @@
 #ifndef CMEM_LIB_FRONTEND_PARSEDUNIT_H
 #define CMEM_LIB_FRONTEND_PARSEDUNIT_H
 
+#include "FileOwner.h"
 #include "Frontend/Device/UseGraph.h"
-#include "Origins.h"
 #include "cmem/Frontend/Summarize.h"
 #include "clang/AST/GlobalDecl.h"
 #include "clang/AST/Mangle.h"
@@ -53,7 +53,7 @@ struct ParsedUnit {
   const SourceWatch &Watch;
   BuildMode Mode;
   Places Where;
-  Origins Whose;
+  FileOwner Whose;
   /// Where a library's header, not the toolkit's, says `__constant__`.
   std::vector<clang::SourceLocation> LibraryQualifiers;
   UseGraph Graph;

@@ -92,8 +92,8 @@ void ParsedUnit::need(const ValueDecl *D) {
 
 Origin ParsedUnit::originOf(SourceLocation Loc) const {
   const SourceManager &Sources = Where.sources();
-  return Whose.of(Sources.getFilename(Sources.getExpansionLoc(Loc)),
-                  !Where.isUsers(Loc));
+  return toOrigin(Whose.of(Sources.getFilename(Sources.getExpansionLoc(Loc)),
+                           !Where.isUsers(Loc)));
 }
 
 std::vector<SourceLocation> ParsedUnit::findLibraryQualifiers() const {

@@ -69,8 +69,9 @@ void Programs::addDefinitions() {
   };
   Separate(Functions, Apart);
   Separate(Variables, Clashes);
-  Mains =
-      Functions["main"].empty() ? 0 : Apart[Functions["main"][0]].count() + 1;
+  Mains = Functions["main"];
+  sort(Mains);
+  Mains.erase(unique(Mains), Mains.end());
 }
 
 const BitVector &Programs::hostLinksOf(StringRef Path) const {
@@ -106,6 +107,14 @@ bool Programs::mayMeet(unsigned A, unsigned B) const {
           mayMeet(A, Code.pathOf(B)));
 }
 
+bool Programs::areLikelyToMeet(unsigned A, unsigned B) const {
+  Binding Own = bind(A, Mains), Theirs = bind(B, Mains);
+  return mayMeet(A, B) && (Own.Files.empty() || Theirs.Files.empty() ||
+                           any_of(Own.Files, [&](unsigned Main) {
+                             return is_contained(Theirs.Files, Main);
+                           }));
+}
+
 bool Programs::mayShareLink(unsigned A, unsigned B) const {
   if (Code.Build.KnowsRdc &&
       !(Code.Units[A].Mode.Relocatable && Code.Units[B].Mode.Relocatable))
@@ -137,7 +146,7 @@ Binding Programs::bind(unsigned From, ArrayRef<unsigned> Definers,
     for (auto [Unit, U] : enumerate(Code.Units))
       if (Unit != From && binary_search(U.Defines, Identifier) &&
           !is_contained(Definers, Unit) && mayMeet(From, Unit) &&
-          (Mains > 1 || IsKnown(Unit)))
+          (Mains.size() > 1 || IsKnown(Unit)))
         Candidates.push_back(Unit);
   if (Candidates.empty())
     return {};

@@ -14,7 +14,7 @@ namespace cmem::races {
 constexpr int64_t PerThreadStream = 2, NonBlockingFlag = 1;
 constexpr int64_t HostToDevice = 1, DeviceToDevice = 3;
 
-Gpu::Gpu(Program &P, Memory &Host, const Function &Root)
+Gpu::Gpu(HostProgram &P, Memory &Host, const Function &Root)
     : P(P), Host(Host), Root(Root),
       Threads{{Root.Graph->Symbol == "main" ? Value() : Host.fresh()}} {}
 

@@ -15,8 +15,8 @@
 #ifndef CMEM_LIB_RACES_GPU_H
 #define CMEM_LIB_RACES_GPU_H
 
+#include "HostProgram.h"
 #include "Memory.h"
-#include "Program.h"
 #include "llvm/ADT/SparseBitVector.h"
 #include <optional>
 
@@ -30,7 +30,7 @@ struct Evidence {
 
 class Gpu {
 public:
-  Gpu(Program &P, Memory &Host, const Function &Root);
+  Gpu(HostProgram &P, Memory &Host, const Function &Root);
 
   void run(const Step &S, ArrayRef<Value> Arguments, const Function &In);
   /// Host code writes there. Zero \p Bytes is any part of the object.
@@ -109,7 +109,7 @@ private:
   void judgeThreads();
   const Job *readerOf(const Job &Upload, ArrayRef<Job> Among) const;
 
-  Program &P;
+  HostProgram &P;
   Memory &Host;
   Function Root;
   std::vector<Job> All;

@@ -38,7 +38,7 @@ struct Loop {
 
 class Walk {
 public:
-  Walk(Program &P, const Function &Root, unsigned Path, raw_ostream *Trace)
+  Walk(HostProgram &P, const Function &Root, unsigned Path, raw_ostream *Trace)
       : P(P), Root(Root), Device(P, Host, Root), Path(Path), Dice(Path),
         Trace(Trace) {}
   std::vector<Evidence> run();
@@ -61,7 +61,7 @@ private:
   void cutShort(unsigned Head, const Loop &State);
   bool isSpent() const { return Steps > MaxSteps || GpuSteps > MaxGpuSteps; }
 
-  Program &P;
+  HostProgram &P;
   Function Root;
   Memory Host;
   Gpu Device;
@@ -341,7 +341,7 @@ std::vector<Evidence> Walk::run() {
 }
 
 std::vector<Hazard> findHazards(const Linked &Link, raw_ostream *Trace) {
-  Program P(Link);
+  HostProgram P(Link);
   std::vector<Hazard> Hazards;
   for (const Function &Root : P.roots()) {
     using Pair = std::tuple<Location, Location, Hazard::Kind, std::string>;

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Summaries.h"
 #include "cmem/Checks/Checks.h"
 #include "gtest/gtest.h"
 
@@ -12,17 +13,10 @@ using namespace cmem;
 /// One unit whose variables have these sizes and alignments.
 static Codebase unitWith(ArrayRef<std::pair<uint64_t, uint64_t>> Shapes) {
   Codebase Code;
-  UnitSummary &Unit = Code.Units.emplace_back();
-  Unit.File = "/a.cu";
-  DevicePass &Pass = Unit.Passes.emplace_back(DevicePass{{{90}}});
-  for (auto [Bytes, Alignment] : Shapes) {
-    Variable &V = Pass.Variables.emplace_back();
-    V.Name = V.Identifier = V.Symbol =
-        "v" + std::to_string(Pass.Variables.size());
-    V.Where = {Unit.File, unsigned(Pass.Variables.size()), 1};
-    V.Bytes = Bytes;
-    V.Alignment = Alignment;
-  }
+  UnitSummary &Unit = addUnit(Code, "/a.cu");
+  for (auto [Index, Shape] : llvm::enumerate(Shapes))
+    addTable(Unit, "v" + std::to_string(Index + 1), Shape.first).Alignment =
+        Shape.second;
   return Code;
 }
 
@@ -52,4 +46,27 @@ TEST(Bank, DoesNotSayThatAPartialUnitFits) {
   EXPECT_EQ(layOutBanks(Linked(Code)).OfUnits[0].fits(), true);
   Code.Units[0].Gaps.push_back({Gap::Partial});
   EXPECT_EQ(layOutBanks(Linked(Code)).OfUnits[0].fits(), std::nullopt);
+}
+
+static std::vector<unsigned> possibleLink(Codebase &Code) {
+  Code.Build.KnowsRdc = false;
+  return layOutBanks(Linked(Code)).PossibleLink;
+}
+
+TEST(Bank, APossibleLinkHasNoExternAndOneDefinition) {
+  Codebase Code;
+  addTable(addUnit(Code, "/a.cu"), "t", 30000);
+  addTable(addUnit(Code, "/b.cu"), "t", 40000);
+  addTable(addUnit(Code, "/c.cu"), "t", 40000).Form.IsDefinition = false;
+  addTable(addUnit(Code, "/d.cu"), "u", 8);
+  EXPECT_EQ(possibleLink(Code), std::vector({1U, 3U}));
+}
+
+TEST(Bank, APossibleLinkNeedNotHoldTheLargestUnit) {
+  Codebase Code;
+  addTable(addUnit(Code, "/a.cu"), "t", 50000);
+  addTable(Code.Units[0], "u");
+  addTable(addUnit(Code, "/b.cu"), "t", 40000);
+  addTable(addUnit(Code, "/c.cu"), "u", 40000);
+  EXPECT_EQ(possibleLink(Code), std::vector({1U, 2U}));
 }

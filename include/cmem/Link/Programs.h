@@ -38,6 +38,8 @@ public:
   bool mayMeet(unsigned A, unsigned B) const;
   /// The same, for a file of which only the path is known.
   bool mayMeet(unsigned File, StringRef Path) const;
+  /// Whether they may, and one `main` is the nearest to both.
+  bool areLikelyToMeet(unsigned A, unsigned B) const;
   /// Whether two units may be in one device link.
   bool mayShareLink(unsigned A, unsigned B) const;
   /// Whether two units define one variable, which nvlink refuses.
@@ -68,7 +70,7 @@ private:
   llvm::BitVector Libraries;
   /// By file, the files that define one of its functions, or its variables.
   std::vector<llvm::BitVector> Apart, Clashes;
-  unsigned Mains = 0;
+  SmallVector<unsigned, 1> Mains;
 };
 
 } // namespace cmem

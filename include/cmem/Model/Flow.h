@@ -100,7 +100,7 @@ struct Step {
   };
   Kind What = Unseen;
   std::vector<Term> Arguments;
-  /// Only of the steps that a message can name.
+  /// Only of the calls of CUDA's runtime.
   Location Where;
 
   bool isOnMemory() const { return What <= Return; }

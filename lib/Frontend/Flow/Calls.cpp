@@ -33,7 +33,8 @@ bool Calls::isStock(const FunctionDecl *F) const {
     return !plainName(F).starts_with("cu") &&
            !plainName(F).starts_with("npp") &&
            F->getEnclosingNamespaceContext()->isTranslationUnit();
-  return F->isExternC() && Unit.Whose.isPlatform(Sources.getFilename(Loc)) &&
+  return F->isExternC() &&
+         Unit.Whose.of(Sources.getFilename(Loc)) == Owner::Platform &&
          !plainName(F).starts_with("MPI_") &&
          !plainName(F).starts_with("nccl") && !plainName(F).starts_with("cu");
 }

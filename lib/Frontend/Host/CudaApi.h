@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// One table, for the scan, the survey and the steps that read host code. A
+/// One table, for the scan, the survey, the steps that read host code and the
+/// flow graphs. A
 /// function is known by its exact name; whoever has an AST also checks that a
 /// system header declares it.
 ///
@@ -14,7 +15,7 @@
 #ifndef CMEM_LIB_FRONTEND_HOST_CUDAAPI_H
 #define CMEM_LIB_FRONTEND_HOST_CUDAAPI_H
 
-#include "cmem/Support/LLVM.h"
+#include "cmem/Model/Flow.h"
 
 namespace clang {
 class CallExpr;
@@ -25,6 +26,8 @@ namespace cmem {
 
 struct CudaFunction {
   enum Kind : uint8_t {
+    /// It takes neither a symbol nor a kernel.
+    Other,
     Upload,
     Download,
     SymbolAddress,
@@ -40,24 +43,44 @@ struct CudaFunction {
     KernelNode,
   };
 
+  /// A step that a call stands for. Each letter is one of its arguments:
+  ///
+  ///   0-9  that argument of the call     s  its stream, or else 0
+  ///   *    what argument 0 points to     c  the stream of its launch config
+  ///   +    argument 0, offset by 3       k  its cudaMemcpyKind
+  ///   ?    an unknown value              A-I  the numbers 0 to 8
+  struct Effect {
+    Step::Kind What;
+    const char *Arguments;
+  };
+
+  /// The name. In the table: several, or globs, separated by spaces.
   StringRef Name;
   Kind What;
+  /// With none, it neither waits nor queues work.
+  Effect Effects[2];
 
-  bool takesSymbol() const { return What <= SymbolSize; }
-  bool launches() const { return What >= Launch; }
+  bool takesSymbol() const {
+    return llvm::is_contained({Upload, Download, SymbolAddress, SymbolSize},
+                              What);
+  }
+  bool launches() const {
+    return llvm::is_contained(
+        {Launch, ConfiguredLaunch, ConfiguredLaunchByArray, KernelNode}, What);
+  }
 };
 
+/// The table. A row of any kind but Other has one name.
 ArrayRef<CudaFunction> allCudaFunctions();
-
-/// Without the version, or the suffix for the per-thread default stream, that a
-/// macro has added.
-StringRef plainCudaName(StringRef Name);
 
 /// The runtime names its parameters alike in all its functions. Null if
 /// \p Call has none of this name.
 const clang::Expr *argumentNamed(const clang::CallExpr *Call, StringRef Name);
 
-/// Null for any other name.
+/// The first row that has \p Name. With none, the function may do anything.
+const CudaFunction *findRow(StringRef Name);
+
+/// Null unless it takes a symbol or a kernel, or finds a variable by name.
 const CudaFunction *findCudaFunction(StringRef Name);
 const CudaFunction *findCudaFunction(const clang::CallExpr *Call);
 

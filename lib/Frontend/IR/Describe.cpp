@@ -35,28 +35,29 @@ static std::string nameOf(const Function &F) {
              : StringRef(demangle(F.getName())).split('(').first.str();
 }
 
-std::string Program::pathOf(const DIFile &Source) const {
+std::string LoadedModule::pathOf(const DIFile &Source) const {
   auto [Known, IsNew] = KnownPaths.try_emplace(&Source);
   if (IsNew)
     Known->second = FindPath(Source);
   return Known->second;
 }
 
-std::optional<Location> Program::locate(const DIFile *In, unsigned Line,
-                                        unsigned Column) const {
+std::optional<Location> LoadedModule::locate(const DIFile *In, unsigned Line,
+                                             unsigned Column) const {
   std::string Path = In && Line ? pathOf(*In) : "";
   if (Path.empty())
     return std::nullopt;
   return Location{Path, Line, std::max(Column, 1U)};
 }
 
-Location Program::placeOf(const Function &F) const {
+Location LoadedModule::placeOf(const Function &F) const {
   const DISubprogram *Own = F.getSubprogram();
   return locate(Own ? Own->getFile() : nullptr, Own ? Own->getLine() : 0)
       .value_or(Location{File});
 }
 
-static std::optional<Location> placeOf(const Program &P, const Instruction &I) {
+static std::optional<Location> placeOf(const LoadedModule &P,
+                                       const Instruction &I) {
   for (const DILocation *At = I.getDebugLoc(); At; At = At->getInlinedAt())
     if (auto Where = P.locate(At->getFile(), At->getLine(), At->getColumn()))
       return Where;
@@ -88,7 +89,7 @@ static const Instruction *firstUseOf(const Constant &C) {
   return First;
 }
 
-Variable &Program::add(GlobalVariable &Global) {
+Variable &LoadedModule::add(GlobalVariable &Global) {
   const DataLayout &Layout = M.getDataLayout();
   Type *T = Global.getValueType();
   Variable V{demangle(Global.getName()), "", Global.getName().str(), {File}};
@@ -171,7 +172,7 @@ static std::optional<LaunchShape> requiredShapeOf(const Function &Kernel) {
   return LaunchShape{Extents[0], Extents[1], Extents[2]};
 }
 
-void Program::describe(std::vector<Target> Targets, UnitContents &Into) {
+void LoadedModule::describe(std::vector<Target> Targets, UnitContents &Into) {
   DevicePass &Pass = Into.Passes.emplace_back(DevicePass{std::move(Targets)});
   DenseSet<const Constant *> Live;
   bool HasKernels = any_of(M, isKernel);

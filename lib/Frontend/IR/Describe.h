@@ -24,7 +24,7 @@ bool isKernel(const llvm::Function &F);
 Gap undefinedCall(const std::string &File, llvm::StringRef Callee);
 
 /// A program, with what its front end knows beyond the IR.
-struct Program {
+struct LoadedModule {
   llvm::Module &M;
   InputKind Input;
   /// Stands for a place where there is no debug information.

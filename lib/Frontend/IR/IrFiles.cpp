@@ -202,12 +202,13 @@ static Error read(const Unit &U, UnitSummary &Result) {
   bool IsNumba = any_of(M.globals(), [](const GlobalVariable &Global) {
     return Global.getName().starts_with("_cudapy_");
   });
-  Program P{M, IsNumba ? InputKind::Numba : InputKind::Ir, U.File,
-            [&](const DIFile &Source) {
-              std::string Path = pathOf(Source, U.File);
-              return OfKernels.contains(&Source) || !isInstalled(Path) ? Path
-                                                                       : "";
-            }};
+  LoadedModule P{M, IsNumba ? InputKind::Numba : InputKind::Ir, U.File,
+                 [&](const DIFile &Source) {
+                   std::string Path = pathOf(Source, U.File);
+                   return OfKernels.contains(&Source) || !isInstalled(Path)
+                              ? Path
+                              : "";
+                 }};
   // ptxas places the visible ones first.
   for (bool IsLocal : {false, true})
     for (GlobalVariable &Global : M.globals())

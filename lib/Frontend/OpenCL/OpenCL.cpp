@@ -7,8 +7,8 @@
 #include "OpenCL.h"
 #include "Frontend/Places.h"
 #include "cmem/Frontend/Arguments.h"
-#include "cmem/Frontend/SkippedCode.h"
 #include "cmem/Frontend/Modules.h"
+#include "cmem/Frontend/SkippedCode.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "clang/AST/ASTContext.h"
@@ -191,7 +191,7 @@ static void addSkipped(ArrayRef<SkippedLines> Skipped, UnitSummary &Into) {
   llvm::append_range(Into.Gaps, findSkippedUses(Skipped, Names));
 }
 
-static void describeTargets(Program &P, const Unit &U, UnitSummary &Into) {
+static void describeTargets(LoadedModule &P, const Unit &U, UnitSummary &Into) {
   auto Variables = llvm::make_second_range(P.Variables);
   auto Argument = llvm::find_if(
       Variables, [](const Variable &V) { return V.Form.IsArgument; });
@@ -254,11 +254,11 @@ UnitSummary readOpenCL(const Unit &U) {
     return Result;
   }
 
-  Program P{*Action.Result, InputKind::OpenCL, U.File,
-            [](const llvm::DIFile &File) {
-              return canonicalPath(
-                  absolutePath(File.getFilename(), File.getDirectory()));
-            }};
+  LoadedModule P{*Action.Result, InputKind::OpenCL, U.File,
+                 [](const llvm::DIFile &File) {
+                   return canonicalPath(
+                       absolutePath(File.getFilename(), File.getDirectory()));
+                 }};
   for (const llvm::Function &F : P.M)
     if (F.isDeclaration() && !F.use_empty() && !F.isIntrinsic() &&
         !F.getName().starts_with("_") && !F.getName().ends_with("printf"))

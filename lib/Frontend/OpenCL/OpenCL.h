@@ -14,7 +14,7 @@ namespace cmem::modules {
 /// Lists what the driver puts in the bank, in its order, and then the kernels'
 /// `__constant` arguments, which take no room. Must run before the built-ins
 /// are translated. \p Defined has the external definitions, in source order.
-void listOpenCLVariables(Program &P, ArrayRef<std::string> Defined);
+void listOpenCLVariables(LoadedModule &P, ArrayRef<std::string> Defined);
 
 /// Replaces calls of built-in functions by what they are on NVPTX.
 void translateOpenCLBuiltins(llvm::Module &M);

@@ -101,7 +101,7 @@ static GlobalVariable &addGlobal(Module &M, Type *T, const Twine &Name) {
       nullptr, GlobalValue::NotThreadLocal, ConstantSpace);
 }
 
-static void addArgument(Program &P, Argument &Arg) {
+static void addArgument(LoadedModule &P, Argument &Arg) {
   Function &Kernel = *Arg.getParent();
   auto Said = [&](StringRef Kind) {
     return cast<MDString>(Kernel.getMetadata(Kind)->getOperand(Arg.getArgNo()))
@@ -153,7 +153,7 @@ inDriversOrder(Module &M, ArrayRef<std::string> Defined) {
   return to_vector(make_second_range(Ranked));
 }
 
-void listOpenCLVariables(Program &P, ArrayRef<std::string> Defined) {
+void listOpenCLVariables(LoadedModule &P, ArrayRef<std::string> Defined) {
   replaceStubs(P.M);
   for (GlobalVariable *Global : inDriversOrder(P.M, Defined)) {
     bool IsString = Global->getName().starts_with(".str");

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "cmem/Frontend/NvccMacros.h"
-#include "Frontend/Origins.h"
+#include "Frontend/Parse/NvccMacros.h"
+#include "Frontend/FileOwner.h"
 #include "Frontend/Parse/Gcc.h"
 #include "cmem/Build/Macros.h"
 #include "cmem/Frontend/Arguments.h"
@@ -28,25 +28,21 @@ namespace {
 /// headers that must see Clang's.
 class MacroSwitch : public PPCallbacks {
 public:
-  MacroSwitch(Preprocessor &PP, unsigned Major, unsigned Minor);
-
-  void LexedFileChanged(FileID File, LexedFileChangeReason Reason,
-                        SrcMgr::CharacteristicKind Kind, FileID Left,
-                        SourceLocation Loc) override;
+  MacroSwitch(Preprocessor &PP, IncludeStack &Stack, unsigned Major,
+              unsigned Minor);
 
   void MacroExpands(const Token &Name, const MacroDefinition &Definition,
                     SourceRange, const MacroArgs *Arguments) override;
 
 private:
-  enum View : uint8_t { Nvcc, Clang, ClangThroughout };
-
-  View viewOf(FileID File, bool IsSystem) const;
+  bool seesNvcc() const;
+  void onFileChange(const IncludeStack::OpenFile *Left, SourceLocation Loc);
   void undefine(IdentifierInfo *Name, SourceLocation Loc);
   void endPrelude(SourceLocation Loc);
   void swapDefinitions(SourceLocation Loc);
 
   Preprocessor &PP;
-  Origins Files;
+  const IncludeStack &Stack;
   /// An empty value takes the macro away.
   std::map<std::string, std::string> Values;
   /// The definitions that are not in force. Null for none.
@@ -55,19 +51,21 @@ private:
   llvm::SmallPtrSet<const MacroInfo *, 8> Questions;
   /// The host compiler's major version, if it is GCC.
   unsigned Gcc = 0;
-  SmallVector<View> Open;
   bool ShowsNvcc = false;
 };
 
 } // namespace
 
-MacroSwitch::MacroSwitch(Preprocessor &PP, unsigned Major, unsigned Minor)
-    : PP(PP), Files(PP.getHeaderSearchInfo().getHeaderSearchOpts()),
+MacroSwitch::MacroSwitch(Preprocessor &PP, IncludeStack &Stack, unsigned Major,
+                         unsigned Minor)
+    : PP(PP), Stack(Stack),
       Values{{"CUDA_VERSION", ""},
              {"__NVCC__", "1"},
              {"__CUDACC_VER_MAJOR__", std::to_string(Major)},
              {"__CUDACC_VER_MINOR__", std::to_string(Minor)},
              {"__CUDACC_VER_BUILD__", "0"}} {
+  Stack.Listeners.emplace_back(
+      [this](auto *Left, SourceLocation Loc) { onFileChange(Left, Loc); });
   for (const auto &Macro : PP.getPreprocessorOpts().Macros)
     if (auto [Name, Value] = StringRef(Macro.first).split('=');
         Name.consume_front(ShownPrefix) || Name.consume_front(HiddenPrefix))
@@ -172,47 +170,42 @@ void MacroSwitch::swapDefinitions(SourceLocation Loc) {
   }
 }
 
-MacroSwitch::View MacroSwitch::viewOf(FileID File, bool IsSystem) const {
-  const SourceManager &Sources = PP.getSourceManager();
-  OptionalFileEntryRef Ref = Sources.getFileEntryRefForID(File);
-  if (!Open.empty() && Open.back() == ClangThroughout)
-    return ClangThroughout;
-  // Clang's own definitions, and the list of what is precompiled.
-  if (!Ref || (Open.empty() && isWithin(Ref->getName(), BuiltinDirectory)))
-    return Clang;
-  if (Files.of(Ref->getName(), IsSystem) == Origin::Toolkit)
-    return ClangThroughout;
-  if (!IsSystem || !Files.isPlatform(Ref->getName()))
-    return Nvcc;
+bool MacroSwitch::seesNvcc() const {
+  const auto &[File, Ref, Whose, IsOutside] = Stack.open().back();
+  // Clang's own definitions, the list of what is precompiled, and all that the
+  // toolkit includes.
+  if (!Ref ||
+      (Stack.open().size() == 1 &&
+       isWithin(Ref->getName(), BuiltinDirectory)) ||
+      llvm::any_of(Stack.open(), [](const auto &Each) {
+        return Each.Whose == Owner::Toolkit;
+      }))
+    return false;
+  if (Whose != Owner::Platform)
+    return true;
   // A library may be installed among the platform's headers.
-  static llvm::StringMap<View> Known;
-  auto [Found, IsNew] = Known.try_emplace(Ref->getName(), Clang);
+  static llvm::StringMap<bool> Known;
+  auto [Found, IsNew] = Known.try_emplace(Ref->getName());
   for (StringRef Word : {"__NVCC__", "__CUDACC_VER_M", "__constant__"})
-    if (IsNew && Sources.getBufferData(File).contains(Word))
-      Found->second = Nvcc;
+    Found->second |=
+        IsNew && PP.getSourceManager().getBufferData(File).contains(Word);
   return Found->second;
 }
 
-void MacroSwitch::LexedFileChanged(FileID File, LexedFileChangeReason Reason,
-                                   SrcMgr::CharacteristicKind Kind, FileID Left,
-                                   SourceLocation Loc) {
-  if (OptionalFileEntryRef Ref =
-          PP.getSourceManager().getFileEntryRefForID(Left);
-      Reason == LexedFileChangeReason::ExitFile && Ref &&
-      Ref->getName().ends_with(PreludeName))
+void MacroSwitch::onFileChange(const IncludeStack::OpenFile *Left,
+                               SourceLocation Loc) {
+  if (Left && Left->Ref && Left->Ref->getName().ends_with(PreludeName))
     endPrelude(Loc);
-  if (Reason == LexedFileChangeReason::ExitFile)
-    Open.pop_back();
-  else
-    Open.push_back(viewOf(File, SrcMgr::isSystem(Kind)));
-  if (!Open.empty() && ShowsNvcc != (Open.back() == Nvcc)) {
+  if (!Stack.open().empty() && ShowsNvcc != seesNvcc()) {
     ShowsNvcc = !ShowsNvcc;
-    swapDefinitions(PP.getSourceManager().getLocForStartOfFile(File));
+    swapDefinitions(
+        PP.getSourceManager().getLocForStartOfFile(Stack.open().back().ID));
   }
 }
 
-void defineNvccMacros(Preprocessor &PP, unsigned Major, unsigned Minor) {
-  PP.addPPCallbacks(std::make_unique<MacroSwitch>(PP, Major, Minor));
+void defineNvccMacros(Preprocessor &PP, IncludeStack &Stack, unsigned Major,
+                      unsigned Minor) {
+  PP.addPPCallbacks(std::make_unique<MacroSwitch>(PP, Stack, Major, Minor));
 }
 
 void adoptInferredDirectories(Preprocessor &PP) {
@@ -220,12 +213,11 @@ void adoptInferredDirectories(Preprocessor &PP) {
                     [](const auto &M) { return M.first == InferredMark; }))
     return;
   clang::HeaderSearch &Search = PP.getHeaderSearchInfo();
-  Origins Files(Search.getHeaderSearchOpts());
+  FileOwner Files(Search.getHeaderSearchOpts());
   for (const auto &Entry : Search.getHeaderSearchOpts().UserEntries)
     for (DirectoryLookup &Place : Search.search_dir_range())
       if (Entry.Group == frontend::After && Place.getName() == Entry.Path &&
-          !Files.isPlatform(Entry.Path) &&
-          Files.of(Entry.Path, /*IsSystem=*/true) != Origin::Toolkit)
+          !isStock(Files.of(Entry.Path)))
         Place = DirectoryLookup(*Place.getDirRef(), SrcMgr::C_User, false);
 }
 

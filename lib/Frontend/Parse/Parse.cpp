@@ -87,15 +87,14 @@ public:
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
-    Session::Impl::prepare(Compiler.getPreprocessor(), A.Subject);
+    const IncludeStack &Stack =
+        Session::Impl::prepare(Compiler.getPreprocessor(), A.Subject);
     A.Fixes.watch(Compiler.getPreprocessor());
-    const OutsideHeaders &Outside =
-        OutsideHeaders::watch(Compiler.getPreprocessor(), A.Subject.File);
-    A.Watch.IsOutside = [&Outside](SourceLocation Loc) {
-      return Outside.contains(Loc);
+    A.Watch.IsOutside = [&Stack](SourceLocation Loc) {
+      return Stack.isOutside(Loc);
     };
     if (A.TakesShortcuts) {
-      A.Cuts.emplace(Compiler, Outside);
+      A.Cuts.emplace(Compiler, Stack);
       A.Watch.IsPutOff = [this](auto *F) { return A.Cuts->putOff(F); };
     }
     A.Watch.attach(Compiler.getPreprocessor(),

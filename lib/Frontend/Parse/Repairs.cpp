@@ -7,7 +7,7 @@
 #include "Repairs.h"
 #include "Dialect.h"
 #include "Frontend/Device/UseGraph.h"
-#include "cmem/Frontend/NvccMacros.h"
+#include "Frontend/Parse/NvccMacros.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"

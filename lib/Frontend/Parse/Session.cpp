@@ -4,13 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Frontend/Origins.h"
+#include "Frontend/FileOwner.h"
+#include "Frontend/Parse/NvccMacros.h"
 #include "SessionImpl.h"
 #include "Shortcuts.h"
 #include "cmem/Build/Macros.h"
 #include "cmem/Frontend/Arguments.h"
 #include "cmem/Frontend/NvccLayout.h"
-#include "cmem/Frontend/NvccMacros.h"
 #include "cmem/Support/Files.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/FrontendActions.h"
@@ -75,10 +75,12 @@ const std::string &Session::Impl::realPathOf(StringRef Name) {
   return Found->second;
 }
 
-void Session::Impl::prepare(Preprocessor &PP, const Unit &U) {
+IncludeStack &Session::Impl::prepare(Preprocessor &PP, const Unit &U) {
+  IncludeStack &Stack = IncludeStack::watch(PP, U.File);
   if (U.Command.Mode.Rules == Compiler::Nvcc)
-    defineNvccMacros(PP, U.Kit.Major, U.Kit.Minor);
+    defineNvccMacros(PP, Stack, U.Kit.Major, U.Kit.Minor);
   adoptInferredDirectories(PP);
+  return Stack;
 }
 
 static std::vector<std::string> driverArguments(const Unit &U,
@@ -199,14 +201,13 @@ protected:
 /// The steps that read an AST take what was precompiled to hold no constant and
 /// none of the user's code. The scan has seen to that for a library.
 static bool readOnlyStockHeaders(CompilerInstance &CI, bool OrLibraries) {
-  Origins Files(CI.getHeaderSearchOpts());
+  FileOwner Files(CI.getHeaderSearchOpts());
   const SourceManager &Sources = CI.getSourceManager();
   return llvm::all_of(
       llvm::make_range(Sources.fileinfo_begin(), Sources.fileinfo_end()),
       [&](const auto &File) {
         StringRef Name = File.first.getName();
-        return Files.of(Name, /*IsSystem=*/true) == Origin::Toolkit ||
-               Files.isPlatform(Name) ||
+        return isStock(Files.of(Name)) ||
                (OrLibraries &&
                 Sources.isInSystemHeader(Sources.getLocForStartOfFile(
                     Sources.translateFile(File.first))));
@@ -298,7 +299,7 @@ Manifest Session::takeManifest() {
   Manifest Result;
   if (!Self->Latest)
     return Result;
-  Origins Files(Self->Latest->getHeaderSearchOpts());
+  FileOwner Files(Self->Latest->getHeaderSearchOpts());
   auto Paths = llvm::to_vector(
       llvm::concat<StringRef>(Seen.Opened.keys(), Seen.Missing.keys()));
   llvm::sort(Paths);
@@ -307,9 +308,9 @@ Manifest Session::takeManifest() {
         Seen.Opened.contains(Path) ? Self->Dialect->digestOf(Path) : "";
     if (Digest.empty() && !Seen.Missing.contains(Path))
       continue;
-    bool IsMachines =
-        Files.of(Path, /*IsSystem=*/true) == Origin::Toolkit ||
-        (Files.isPlatform(Path) && !Self->Texts.lookup(Path).SpeaksCuda);
+    bool IsMachines = Files.of(Path) == Owner::Toolkit ||
+                      (Files.of(Path) == Owner::Platform &&
+                       !Self->Texts.lookup(Path).SpeaksCuda);
     // The path of a user's file is a part of the result.
     Result.add(Digest, Path,
                IsMachines || Digest.empty() ? Path : Self->realPathOf(Path),

@@ -15,6 +15,7 @@
 #define CMEM_LIB_FRONTEND_PARSE_SESSIONIMPL_H
 
 #include "FileSystems.h"
+#include "Frontend/IncludeStack.h"
 #include "cmem/Frontend/Session.h"
 #include "clang/DependencyScanning/DependencyScanningFilesystem.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -43,7 +44,7 @@ public:
   createCompiler(const Unit &U, const Target *For,
                  clang::DiagnosticConsumer &Diagnostics);
   /// To be called once a compiler for \p U has its preprocessor.
-  static void prepare(clang::Preprocessor &PP, const Unit &U);
+  static IncludeStack &prepare(clang::Preprocessor &PP, const Unit &U);
   /// Makes it a file, and returns its path.
   std::string mountPrelude(const Prelude &Made);
   /// The same for the source that includes \p Headers.

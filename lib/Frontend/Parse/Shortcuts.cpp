@@ -25,14 +25,13 @@ bool isDispensable(const FunctionDecl *F) {
          !Result->isIntegralOrEnumerationType();
 }
 
-Shortcuts::Shortcuts(CompilerInstance &Compiler, const OutsideHeaders &Outside)
-    : Compiler(Compiler), Outside(Outside),
-      Whose(Compiler.getHeaderSearchOpts()) {}
+Shortcuts::Shortcuts(CompilerInstance &Compiler, const IncludeStack &Stack)
+    : Compiler(Compiler), Stack(Stack) {}
 
 void Shortcuts::onToken(const Token &T) {
   if (T.isOneOf(tok::kw_template, tok::eof))
     Compiler.getLangOpts().DelayedTemplateParsing =
-        !HasBegun && T.isNot(tok::eof) && Outside.isCurrent();
+        !HasBegun && T.isNot(tok::eof) && Stack.isOutside();
   if (HasBegun)
     return;
   bool FollowsTwo = Parentheses >= 2;
@@ -51,8 +50,9 @@ void Shortcuts::onToken(const Token &T) {
     return;
   const SourceManager &Sources = Compiler.getSourceManager();
   SourceLocation Loc = Sources.getExpansionLoc(T.getLocation());
-  if (!IsConstant && Whose.of(Sources.getFilename(Loc),
-                              Sources.isInSystemHeader(Loc)) == Origin::Toolkit)
+  if (!IsConstant &&
+      Stack.Owners.of(Sources.getFilename(Loc),
+                      Sources.isInSystemHeader(Loc)) == Owner::Toolkit)
     return;
   HasBegun = true;
   TooFar |= IsSkipping;
@@ -66,8 +66,8 @@ void Shortcuts::checkCallers(const FunctionDecl *F) {
       F->getTemplateSpecializationKind() == TSK_ExplicitSpecialization)
     return;
   const SourceManager &Sources = Compiler.getSourceManager();
-  if (Outside.contains(First->getLocation())) {
-    TooFar |= !Outside.contains(F->getLocation());
+  if (Stack.isOutside(First->getLocation())) {
+    TooFar |= !Stack.isOutside(F->getLocation());
     return;
   }
   const NamedDecl *Named = F;
@@ -82,8 +82,8 @@ bool Shortcuts::skips(const FunctionDecl *F) {
   if (HasBegun)
     checkCallers(F);
   // Clang asks about instantiations too.
-  if (HasBegun || !Outside.isCurrent() || F->isTemplateInstantiation() ||
-      !isDispensable(F) || !Outside.contains(F->getLocation()))
+  if (HasBegun || !Stack.isOutside() || F->isTemplateInstantiation() ||
+      !isDispensable(F) || !Stack.isOutside(F->getLocation()))
     return false;
   LastSkipped = F;
   return true;
@@ -99,7 +99,7 @@ bool Shortcuts::isStock(const Decl *D) const {
               ->getEnclosingNamespaceContext()
               ->isTranslationUnit() &&
          (isStandard(D) ||
-          Whose.of(Sources.getFilename(Loc), true) == Origin::Toolkit);
+          Stack.Owners.of(Sources.getFilename(Loc)) == Owner::Toolkit);
 }
 
 bool Shortcuts::involvesUser(const TemplateArgument &Argument) {

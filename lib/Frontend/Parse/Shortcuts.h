@@ -17,8 +17,7 @@
 #ifndef CMEM_LIB_FRONTEND_PARSE_SHORTCUTS_H
 #define CMEM_LIB_FRONTEND_PARSE_SHORTCUTS_H
 
-#include "Frontend/Origins.h"
-#include "Frontend/OutsideHeaders.h"
+#include "Frontend/IncludeStack.h"
 #include "clang/AST/Decl.h"
 
 namespace clang {
@@ -33,7 +32,7 @@ bool isDispensable(const clang::FunctionDecl *F);
 
 class Shortcuts {
 public:
-  Shortcuts(clang::CompilerInstance &Compiler, const OutsideHeaders &Outside);
+  Shortcuts(clang::CompilerInstance &Compiler, const IncludeStack &Stack);
 
   /// Must see each token as it is lexed.
   void onToken(const clang::Token &T);
@@ -56,8 +55,7 @@ private:
   void checkCallers(const clang::FunctionDecl *F);
 
   clang::CompilerInstance &Compiler;
-  const OutsideHeaders &Outside;
-  Origins Whose;
+  const IncludeStack &Stack;
   /// The unit has come to something of interest.
   bool HasBegun = false, TooFar = false;
   unsigned Parentheses = 0;

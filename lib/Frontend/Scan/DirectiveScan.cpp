@@ -6,8 +6,7 @@
 
 #include "DirectiveScan.h"
 #include "Frontend/Host/CudaApi.h"
-#include "Frontend/Origins.h"
-#include "Frontend/OutsideHeaders.h"
+#include "Frontend/IncludeStack.h"
 #include "Frontend/Places.h"
 #include "Qualifiers.h"
 #include "SharedHeaders.h"
@@ -100,12 +99,10 @@ private:
 /// Chooses how much of each file is read, and listens to what is.
 class Listener : public PPCallbacks, public DependencyDirectivesGetter {
 public:
-  Listener(Session::Impl &Shared, Preprocessor &PP, const Unit &U,
+  Listener(Session::Impl &Shared, Preprocessor &PP, const IncludeStack &Stack,
            SharedHeaders &Sharing, UnitTokens &Into, DirectiveScan &Result)
-      : Shared(Shared), PP(PP), Sources(PP.getSourceManager()),
-        Whose(PP.getHeaderSearchInfo().getHeaderSearchOpts()),
-        Outside(OutsideHeaders::watch(PP, U.File)), Sharing(Sharing),
-        Into(Into), Result(Result) {}
+      : Shared(Shared), PP(PP), Sources(PP.getSourceManager()), Stack(Stack),
+        Sharing(Sharing), Into(Into), Result(Result) {}
 
   std::unique_ptr<DependencyDirectivesGetter> cloneFor(FileManager &) override {
     llvm_unreachable("modules are not built");
@@ -142,7 +139,7 @@ public:
 private:
   std::string &code() {
     return Open.back().From != Origin::User || Bodies.contains() ||
-                   (!HasBegun && Outside.isCurrent())
+                   (!HasBegun && Stack.isOutside())
                ? OtherCode
                : HostCode;
   }
@@ -160,8 +157,7 @@ private:
   Session::Impl &Shared;
   Preprocessor &PP;
   const SourceManager &Sources;
-  Origins Whose;
-  const OutsideHeaders &Outside;
+  const IncludeStack &Stack;
   SharedHeaders &Sharing;
   UnitTokens &Into;
   DirectiveScan &Result;
@@ -210,7 +206,8 @@ Listener::operator()(FileEntryRef File) {
   StringRef Name = File.getName();
   auto Buffer = PP.getSourceManager().getMemoryBufferForFileOrNone(File);
   ScannedFile &Own = Next.emplace();
-  Own.From = Whose.of(Name, NextIsSystem);
+  Owner Whose = Stack.Owners.of(Name, NextIsSystem);
+  Own.From = toOrigin(Whose);
   Own.Text = Buffer ? Buffer->getBuffer() : "";
   auto [Traits, IsNew] = Shared.Texts.try_emplace(
       (Name + (Own.From == Origin::Toolkit ? "\n" : "")).str());
@@ -219,7 +216,7 @@ Listener::operator()(FileEntryRef File) {
   Own.Traits = Traits->second;
 
   // A library among the platform's may use its macros in any later header.
-  bool IsPlatform = Own.From == Origin::Library && Whose.isPlatform(Name);
+  bool IsPlatform = Whose == Owner::Platform;
   PlatformSpeaksCuda |= IsPlatform && Own.Traits.SpeaksCuda;
   Own.IsExpanded =
       Own.From != Origin::Toolkit && (!IsPlatform || PlatformSpeaksCuda);
@@ -242,7 +239,7 @@ void Listener::LexedFileChanged(FileID, LexedFileChangeReason Reason,
   if (OptionalFileEntryRef File = Sources.getFileEntryRefForID(Left);
       File && Open.back().IsExpanded)
     Into.Files[File->getName().str()].IsAside =
-        !HasBegun && Outside.contains(Sources.getLocForStartOfFile(Left));
+        !HasBegun && Stack.isOutside(Sources.getLocForStartOfFile(Left));
   Open.pop_back();
 }
 
@@ -267,7 +264,8 @@ void Listener::noteIdentifier(StringRef Name) {
   if (!Function || !Function->takesSymbol())
     return;
   SymbolCall = Depth;
-  OnlyAsks = Function->What >= CudaFunction::SymbolAddress;
+  OnlyAsks = Function->What == CudaFunction::SymbolAddress ||
+             Function->What == CudaFunction::SymbolSize;
 }
 
 /// To ask for the address or the size of a variable, by its bare name, cannot
@@ -353,11 +351,12 @@ public:
 protected:
   void ExecuteAction() override {
     Preprocessor &PP = getCompilerInstance().getPreprocessor();
-    Session::Impl::prepare(PP, U);
+    IncludeStack &Stack = Session::Impl::prepare(PP, U);
     Into.Skipped.watch(PP);
-    auto Sharing = std::make_unique<SharedHeaders>(PP);
+    auto Sharing =
+        std::make_unique<SharedHeaders>(PP.getSourceManager(), Stack);
     auto Owned =
-        std::make_unique<Listener>(Shared, PP, U, *Sharing, Into, Result);
+        std::make_unique<Listener>(Shared, PP, Stack, *Sharing, Into, Result);
     PP.addPPCallbacks(std::move(Sharing));
     Listener &Own = *Owned;
     PP.addPPCallbacks(std::move(Owned));

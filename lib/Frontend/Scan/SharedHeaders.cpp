@@ -12,9 +12,14 @@ using namespace clang;
 
 namespace cmem {
 
-SharedHeaders::SharedHeaders(Preprocessor &PP)
-    : Sources(PP.getSourceManager()),
-      Whose(PP.getHeaderSearchInfo().getHeaderSearchOpts()) {}
+SharedHeaders::SharedHeaders(const SourceManager &Sources, IncludeStack &Stack)
+    : Sources(Sources), Stack(Stack) {
+  Stack.Listeners.emplace_back([this](auto *Left, SourceLocation) {
+    if (Left && Left->Ref && Left->Whose != Owner::User &&
+        Settled < Found.size())
+      Found.back().Bytes += Left->Ref->getSize();
+  });
+}
 
 void SharedHeaders::onUserToken(const Token &T) {
   TakesLibrary = false;
@@ -23,7 +28,7 @@ void SharedHeaders::onUserToken(const Token &T) {
 
 void SharedHeaders::refuseLibrary() {
   TakesLibrary = false;
-  if (Settled < Found.size() && Open.back() != Users)
+  if (Settled < Found.size() && Stack.owner() != Owner::User)
     Found.erase(Found.begin() + Settled, Found.end());
 }
 
@@ -33,18 +38,19 @@ void SharedHeaders::InclusionDirective(SourceLocation, const Token &,
                                        OptionalFileEntryRef File, StringRef,
                                        StringRef, const Module *, bool,
                                        SrcMgr::CharacteristicKind Kind) {
-  bool FromUser = Open.back() == Users;
+  bool FromUser = Stack.owner() == Owner::User;
   if (FromUser)
     Settled = Found.size();
-  if (!File || !SrcMgr::isSystem(Kind) || llvm::is_contained(Open, Predefined))
+  if (!File || !SrcMgr::isSystem(Kind) ||
+      llvm::any_of(Stack.open(), [](const auto &Each) { return !Each.Ref; }))
     return;
-  bool IsToolkit = Whose.of(File->getName(), true) == Origin::Toolkit;
-  bool IsStock = IsToolkit || Whose.isPlatform(File->getName());
+  Owner Whose = Stack.Owners.of(File->getName());
+  bool IsStock = isStock(Whose);
   bool IsStandard =
       IsStock && Name.find_first_of("./") == Name.npos && Name != "cassert";
   bool Qualifies = IsStandard ? TakesStandard && !Braces
                               : TakesLibrary && FromUser &&
-                                    (IsToolkit || !IsStock) && Name != "omp.h";
+                                    Whose != Owner::Platform && Name != "omp.h";
   // A library may configure those after it.
   TakesLibrary &= IsStock;
   if (Qualifies && IsAngled &&
@@ -52,26 +58,9 @@ void SharedHeaders::InclusionDirective(SourceLocation, const Token &,
     Found.push_back({Name.str()});
 }
 
-void SharedHeaders::LexedFileChanged(FileID File, LexedFileChangeReason Reason,
-                                     SrcMgr::CharacteristicKind Kind, FileID,
-                                     SourceLocation) {
-  if (Reason == LexedFileChangeReason::ExitFile)
-    return Open.pop_back();
-  OptionalFileEntryRef Ref = Sources.getFileEntryRefForID(File);
-  bool IsSystem = SrcMgr::isSystem(Kind);
-  Open.push_back(!Ref        ? Predefined
-                 : !IsSystem ? Users
-                 : Whose.isPlatform(Ref->getName()) ||
-                         Whose.of(Ref->getName(), true) == Origin::Toolkit
-                     ? Stock
-                     : Library);
-  if (Ref && Open.back() != Users && Settled < Found.size())
-    Found.back().Bytes += Ref->getSize();
-}
-
 void SharedHeaders::noteTest(const Token &Name,
                              const MacroDefinition &Definition) {
-  if (Open.back() == Users && !Definition)
+  if (Stack.owner() == Owner::User && !Definition)
     Claimed.insert(Name.getIdentifierInfo());
 }
 
@@ -83,13 +72,13 @@ static bool looksLikeGuard(StringRef Name) {
 
 void SharedHeaders::noteChange(const Token &Name, bool IsEmpty) {
   StringRef Text = Name.getIdentifierInfo()->getName();
-  if (Open.back() == Users) {
+  if (Stack.owner() == Owner::User) {
     Claimed.insert(Name.getIdentifierInfo());
   } else if (Claimed.contains(Name.getIdentifierInfo())) {
     refuseLibrary();
     TakesStandard = false;
   }
-  if (Open.back() == Predefined || Open.back() == Stock ||
+  if (Stack.owner() == Owner::Predefined || isStock(Stack.owner()) ||
       (IsEmpty && looksLikeGuard(Text)))
     return;
   TakesLibrary = false;
@@ -103,7 +92,7 @@ void SharedHeaders::MacroDefined(const Token &Name,
 
 /// `#pragma pack` reaches into a header.
 void SharedHeaders::PragmaDirective(SourceLocation Loc, PragmaIntroducerKind) {
-  if (Open.back() != Users)
+  if (Stack.owner() != Owner::User)
     return;
   auto [File, Offset] = Sources.getDecomposedSpellingLoc(Loc);
   StringRef Line = Sources.getBufferData(File).substr(Offset).split('\n').first;

@@ -15,7 +15,7 @@
 #ifndef CMEM_LIB_FRONTEND_SCAN_SHAREDHEADERS_H
 #define CMEM_LIB_FRONTEND_SCAN_SHAREDHEADERS_H
 
-#include "Frontend/Origins.h"
+#include "Frontend/IncludeStack.h"
 #include "cmem/Model/Record.h"
 #include "clang/Lex/PPCallbacks.h"
 #include "llvm/ADT/DenseSet.h"
@@ -24,7 +24,7 @@ namespace cmem {
 
 class SharedHeaders : public clang::PPCallbacks {
 public:
-  explicit SharedHeaders(clang::Preprocessor &PP);
+  SharedHeaders(const clang::SourceManager &Sources, IncludeStack &Stack);
 
   /// Must see each token of the user's.
   void onUserToken(const clang::Token &T);
@@ -36,9 +36,6 @@ public:
                           clang::OptionalFileEntryRef File, StringRef,
                           StringRef, const clang::Module *, bool,
                           clang::SrcMgr::CharacteristicKind Kind) override;
-  void LexedFileChanged(clang::FileID File, LexedFileChangeReason Reason,
-                        clang::SrcMgr::CharacteristicKind Kind, clang::FileID,
-                        clang::SourceLocation) override;
   void MacroDefined(const clang::Token &Name,
                     const clang::MacroDirective *Directive) override;
   void MacroUndefined(const clang::Token &Name, const clang::MacroDefinition &,
@@ -64,14 +61,12 @@ public:
   std::vector<SharedHeader> Found;
 
 private:
-  enum Place : uint8_t { Predefined, Users, Library, Stock };
   void noteTest(const clang::Token &Name,
                 const clang::MacroDefinition &Definition);
   void noteChange(const clang::Token &Name, bool IsEmpty);
 
   const clang::SourceManager &Sources;
-  Origins Whose;
-  SmallVector<Place> Open;
+  const IncludeStack &Stack;
   /// The macros that the user's code defined, or found undefined.
   llvm::DenseSet<const clang::IdentifierInfo *> Claimed;
   /// The size of Found when the user's code last included a file.

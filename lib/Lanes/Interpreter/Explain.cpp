@@ -56,7 +56,7 @@ static std::string describe(Cause::Kind What, const std::string &Subject) {
   llvm_unreachable("all kinds are covered");
 }
 
-std::vector<Note> explainCause(Program &P, const Location &Read,
+std::vector<Note> explainCause(LinkedSlices &P, const Location &Read,
                                const Cause *Why) {
   std::vector<Note> Notes;
   Location Later = Read;
@@ -79,7 +79,8 @@ std::vector<Note> explainCause(Program &P, const Location &Read,
   return Notes;
 }
 
-std::vector<Note> explainCalls(Program &P, ArrayRef<const DILocation *> Stack) {
+std::vector<Note> explainCalls(LinkedSlices &P,
+                               ArrayRef<const DILocation *> Stack) {
   std::vector<Note> Notes;
   const DILocation *Callee = nullptr;
   for (const DILocation *Frame : Stack) {

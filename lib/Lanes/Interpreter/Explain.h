@@ -14,18 +14,18 @@
 #ifndef CMEM_LIB_LANES_INTERPRETER_EXPLAIN_H
 #define CMEM_LIB_LANES_INTERPRETER_EXPLAIN_H
 
-#include "Program.h"
+#include "LinkedSlices.h"
 
 namespace cmem::lanes {
 
 /// The name of the function that \p Where is in.
 std::string functionAt(const llvm::DILocation &Where);
 
-std::vector<Note> explainCause(Program &P, const Location &Read,
+std::vector<Note> explainCause(LinkedSlices &P, const Location &Read,
                                const Cause *Why);
 
 /// \p Stack holds the read, then each call that leads to it.
-std::vector<Note> explainCalls(Program &P,
+std::vector<Note> explainCalls(LinkedSlices &P,
                                ArrayRef<const llvm::DILocation *> Stack);
 
 Note explainLaunch(const LaunchShape &Shape);

@@ -34,7 +34,7 @@
 #include "Lanes/Domain/LocalMemory.h"
 #include "Lanes/NVPTX/Intrinsics.h"
 #include "Lanes/Slicer/ReadMarks.h"
-#include "Program.h"
+#include "LinkedSlices.h"
 #include "Warps.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
@@ -71,7 +71,8 @@ struct RunOptions {
 
 class Interpreter {
 public:
-  Interpreter(Program &P, const Warp &W, RunOptions Options, Observations &Seen)
+  Interpreter(LinkedSlices &P, const Warp &W, RunOptions Options,
+              Observations &Seen)
       : P(P), Table(P.objects()), Layout(P.module().getDataLayout()), W(W),
         Options(Options), Seen(Seen) {}
 
@@ -213,7 +214,7 @@ private:
                    const Values &Args);
   ValueRef unseenValue(unsigned Width, const Cause *Why);
 
-  Program &P;
+  LinkedSlices &P;
   Objects &Table;
   const llvm::DataLayout &Layout;
   const Warp &W;

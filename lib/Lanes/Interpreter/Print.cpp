@@ -20,14 +20,14 @@ namespace {
 
 class Annotator : public AssemblyAnnotationWriter {
 public:
-  explicit Annotator(Program &P) : P(P) {}
+  explicit Annotator(LinkedSlices &P) : P(P) {}
 
   void printInfoComment(const Value &V, formatted_raw_ostream &OS) override;
 
   DenseMap<const Value *, std::pair<ValueRef, Active>> Held;
 
 private:
-  Program &P;
+  LinkedSlices &P;
 };
 
 } // namespace
@@ -51,15 +51,16 @@ void Annotator::printInfoComment(const Value &V, formatted_raw_ostream &OS) {
 
 Error printSlice(ArrayRef<ProgramPart> Parts, raw_ostream &OS) {
   LLVMContext Context;
-  Expected<std::unique_ptr<Program>> Linked = Program::link(Parts, Context);
+  Expected<std::unique_ptr<LinkedSlices>> Linked =
+      LinkedSlices::link(Parts, Context);
   if (!Linked)
     return Linked.takeError();
   OS << (*Linked)->module();
   return Error::success();
 }
 
-static void printRun(Program &P, const Function &Root, const LaunchShape &Shape,
-                     raw_ostream &OS) {
+static void printRun(LinkedSlices &P, const Function &Root,
+                     const LaunchShape &Shape, raw_ostream &OS) {
   Annotator Notes(P);
   auto Trace = [&](const Instruction &I, const ValueRef &Value, Active Lanes) {
     if (!I.getType()->isVoidTy())
@@ -77,14 +78,15 @@ static void printRun(Program &P, const Function &Root, const LaunchShape &Shape,
 
 Error printLaneValues(ArrayRef<ProgramPart> Parts, raw_ostream &OS) {
   LLVMContext Context;
-  Expected<std::unique_ptr<Program>> Linked = Program::link(Parts, Context);
+  Expected<std::unique_ptr<LinkedSlices>> Linked =
+      LinkedSlices::link(Parts, Context);
   if (!Linked)
     return Linked.takeError();
   for (const Function &F : (*Linked)->module()) {
     if (F.isDeclaration() || !F.hasFnAttribute(marks::Root))
       continue;
     std::vector<LaunchShape> Shapes;
-    for (const Launch &Each : Parts[Program::partOf(F)].Launches)
+    for (const Launch &Each : Parts[LinkedSlices::partOf(F)].Launches)
       if (Each.Kernel == F.getFnAttribute(marks::Root).getValueAsString())
         Shapes.push_back(Each.Shape);
     if (Shapes.empty())

@@ -25,7 +25,7 @@ namespace {
 /// The reads of one root, over all its launches.
 class RootAnalysis {
 public:
-  RootAnalysis(Program &P, const Function &Root,
+  RootAnalysis(LinkedSlices &P, const Function &Root,
                DenseSet<const Function *> &Invoked);
   std::vector<LaneRead> run(ArrayRef<const LaunchShape *> Launches);
 
@@ -35,7 +35,7 @@ private:
   void giveUp(Observations &Seen);
   void keepWorst(const Site &Where, const LaneRead &Read);
 
-  Program &P;
+  LinkedSlices &P;
   const Function &Root;
   DenseSet<const Function *> &Invoked;
   unsigned MaxThreads;
@@ -44,7 +44,7 @@ private:
 
 } // namespace
 
-RootAnalysis::RootAnalysis(Program &P, const Function &Root,
+RootAnalysis::RootAnalysis(LinkedSlices &P, const Function &Root,
                            DenseSet<const Function *> &Invoked)
     : P(P), Root(Root), Invoked(Invoked), MaxThreads(maxThreadsOf(Root)) {}
 
@@ -199,11 +199,11 @@ RootAnalysis::run(ArrayRef<const LaunchShape *> Launches) {
     addLaunch({});
   std::vector<LaneRead> Reads;
   for (auto [Where, Read] : Worst) {
-    Read.SymbolPart = Program::partOf(Root);
+    Read.SymbolPart = LinkedSlices::partOf(Root);
     const Value *Definition = P.objects()[Where.Variable].Definition;
     if (const auto *Variable = dyn_cast_or_null<GlobalVariable>(Definition)) {
       Read.Symbol = Variable->getAttribute(marks::Variable).getValueAsString();
-      Read.SymbolPart = Program::partOf(*Variable);
+      Read.SymbolPart = LinkedSlices::partOf(*Variable);
     } else if (Definition) {
       Read.Symbol = Definition->getName();
       Read.IsParameter = true;
@@ -228,10 +228,11 @@ unsigned countShares(ArrayRef<ProgramPart> Parts) {
 Expected<std::vector<KernelReads>> analyzeShare(ArrayRef<ProgramPart> Parts,
                                                 unsigned Share) {
   LLVMContext Context;
-  Expected<std::unique_ptr<Program>> Linked = Program::link(Parts, Context);
+  Expected<std::unique_ptr<LinkedSlices>> Linked =
+      LinkedSlices::link(Parts, Context);
   if (!Linked)
     return Linked.takeError();
-  Program &P = **Linked;
+  LinkedSlices &P = **Linked;
 
   std::vector<StringMap<std::vector<const LaunchShape *>>> Shapes(Parts.size());
   for (auto [Part, OfPart] : zip(Parts, Shapes))
@@ -270,7 +271,7 @@ Expected<std::vector<KernelReads>> analyzeShare(ArrayRef<ProgramPart> Parts,
                                 Call->getFunction() != &F;
                        })))
         continue;
-      unsigned Part = Program::partOf(F);
+      unsigned Part = LinkedSlices::partOf(F);
       StringRef Symbol = F.getFnAttribute(marks::Root).getValueAsString();
       const auto &Launches = Shapes[Part][Symbol];
       // The instantiations of a template often have one slice, and more

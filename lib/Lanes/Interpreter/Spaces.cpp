@@ -96,7 +96,7 @@ bool Interpreter::hidesSpace(const CallBase &Call, const Function &Callee,
     const Frame *Caller = Top;
     while (Caller->Caller && !Caller->F.hasFnAttribute(marks::Root))
       Caller = Caller->Caller;
-    if (Program::partOf(Callee) != Program::partOf(Caller->F))
+    if (LinkedSlices::partOf(Callee) != LinkedSlices::partOf(Caller->F))
       return true;
   }
   // A function that stays one has a space for an argument if all calls agree.

@@ -1,11 +1,11 @@
-//===- Program.h - The host functions of all units, joined ------*- C++ -*-===//
+//===- HostProgram.h - The host functions of all units, joined --*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef CMEM_LIB_RACES_PROGRAM_H
-#define CMEM_LIB_RACES_PROGRAM_H
+#ifndef CMEM_LIB_RACES_HOSTPROGRAM_H
+#define CMEM_LIB_RACES_HOSTPROGRAM_H
 
 #include "cmem/Races/Hazards.h"
 #include "llvm/ADT/DenseSet.h"
@@ -21,9 +21,9 @@ struct Kernel {
   std::vector<std::pair<const Variable *, bool>> Reads;
 };
 
-class Program {
+class HostProgram {
 public:
-  explicit Program(const Linked &Link);
+  explicit HostProgram(const Linked &Link);
 
   /// Null if \p File means no constant by \p Symbol.
   const Variable *table(unsigned File, StringRef Symbol) const {
@@ -54,4 +54,4 @@ private:
 
 } // namespace cmem::races
 
-#endif // CMEM_LIB_RACES_PROGRAM_H
+#endif // CMEM_LIB_RACES_HOSTPROGRAM_H

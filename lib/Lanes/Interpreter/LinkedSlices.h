@@ -1,4 +1,4 @@
-//===- Program.h - Linked slices, ready to run ------------------*- C++ -*-===//
+//===- LinkedSlices.h - Linked slices, ready to run -------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -11,8 +11,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef CMEM_LIB_LANES_INTERPRETER_PROGRAM_H
-#define CMEM_LIB_LANES_INTERPRETER_PROGRAM_H
+#ifndef CMEM_LIB_LANES_INTERPRETER_LINKEDSLICES_H
+#define CMEM_LIB_LANES_INTERPRETER_LINKEDSLICES_H
 
 #include "ControlFlow.h"
 #include "Lanes/Domain/Objects.h"
@@ -23,11 +23,12 @@
 namespace cmem::lanes {
 
 /// What all runs over one module share.
-class Program {
+class LinkedSlices {
 public:
-  static Expected<std::unique_ptr<Program>> link(ArrayRef<ProgramPart> Parts,
-                                                 llvm::LLVMContext &Context);
-  Program(std::unique_ptr<llvm::Module> Linked, ArrayRef<ProgramPart> Parts);
+  static Expected<std::unique_ptr<LinkedSlices>>
+  link(ArrayRef<ProgramPart> Parts, llvm::LLVMContext &Context);
+  LinkedSlices(std::unique_ptr<llvm::Module> Linked,
+               ArrayRef<ProgramPart> Parts);
 
   const llvm::Module &module() const { return *Code; }
   Objects &objects() { return Table; }
@@ -63,4 +64,4 @@ private:
 
 } // namespace cmem::lanes
 
-#endif // CMEM_LIB_LANES_INTERPRETER_PROGRAM_H
+#endif // CMEM_LIB_LANES_INTERPRETER_LINKEDSLICES_H

@@ -1,10 +1,10 @@
-//===- Origins.cpp - Whose a header is ------------------------------------===//
+//===- FileOwner.cpp - Whose a header is ----------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Origins.h"
+#include "FileOwner.h"
 #include "cmem/Build/Toolkit.h"
 #include "cmem/Frontend/Arguments.h"
 #include "cmem/Support/Files.h"
@@ -39,7 +39,7 @@ static DirectoryKind classify(StringRef Directory) {
   return Kind;
 }
 
-Origins::Origins(const clang::HeaderSearchOptions &Search) {
+FileOwner::FileOwner(const clang::HeaderSearchOptions &Search) {
   for (const auto &Entry : Search.UserEntries) {
     DirectoryKind Kind = classify(Entry.Path);
     if (Kind.IsToolkit || Kind.HoldsSomeToolkit)
@@ -75,22 +75,20 @@ static bool looksLikeToolkit(StringRef Name) {
                       [&](StringRef P) { return Name.starts_with(P); });
 }
 
-Origin Origins::of(StringRef Name, bool IsSystem) const {
+Owner FileOwner::of(StringRef Name, bool IsSystem) const {
   if (!IsSystem)
-    return Origin::User;
+    return Owner::User;
   for (StringRef Directory : Toolkit)
     if (isWithin(Name, Directory))
-      return Origin::Toolkit;
+      return Owner::Toolkit;
   for (StringRef Directory : Mixed)
     if (isWithin(Name, Directory) &&
         looksLikeToolkit(Name.substr(Directory.size()).ltrim('/')))
-      return Origin::Toolkit;
-  return Origin::Library;
-}
-
-bool Origins::isPlatform(StringRef Name) const {
-  return llvm::any_of(
-      Platform, [&](StringRef Directory) { return isWithin(Name, Directory); });
+      return Owner::Toolkit;
+  for (StringRef Directory : Platform)
+    if (isWithin(Name, Directory))
+      return Owner::Platform;
+  return Owner::Library;
 }
 
 } // namespace cmem

@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef CMEM_FRONTEND_NVCCMACROS_H
-#define CMEM_FRONTEND_NVCCMACROS_H
+#ifndef CMEM_LIB_FRONTEND_PARSE_NVCCMACROS_H
+#define CMEM_LIB_FRONTEND_PARSE_NVCCMACROS_H
 
+#include "Frontend/IncludeStack.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace clang {
@@ -21,7 +22,8 @@ clang::MacroInfo *makeMacro(clang::Preprocessor &PP, llvm::StringRef Body);
 
 /// Shows the macros of nvcc and its host compiler to all but the toolkit's and
 /// the platform's headers, which would use built-ins that Clang lacks.
-void defineNvccMacros(clang::Preprocessor &PP, unsigned Major, unsigned Minor);
+void defineNvccMacros(clang::Preprocessor &PP, IncludeStack &Stack,
+                      unsigned Major, unsigned Minor);
 
 /// Inferred directories are searched last, so that they hide no system header.
 /// This makes their headers the user's own all the same.
@@ -29,4 +31,4 @@ void adoptInferredDirectories(clang::Preprocessor &PP);
 
 } // namespace cmem
 
-#endif // CMEM_FRONTEND_NVCCMACROS_H
+#endif // CMEM_LIB_FRONTEND_PARSE_NVCCMACROS_H

@@ -1,10 +1,10 @@
-//===- Program.cpp - Linked slices, ready to run --------------------------===//
+//===- LinkedSlices.cpp - Linked slices, ready to run ---------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Program.h"
+#include "LinkedSlices.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -63,8 +63,8 @@ static Expected<std::unique_ptr<Module>> load(const Slice &Code, unsigned Part,
   return M;
 }
 
-Expected<std::unique_ptr<Program>> Program::link(ArrayRef<ProgramPart> Parts,
-                                                 LLVMContext &Context) {
+Expected<std::unique_ptr<LinkedSlices>>
+LinkedSlices::link(ArrayRef<ProgramPart> Parts, LLVMContext &Context) {
   std::unique_ptr<Module> Linked;
   for (auto [Index, Part] : enumerate(Parts)) {
     auto M = load(Part.Code, Index, Context);
@@ -83,10 +83,11 @@ Expected<std::unique_ptr<Program>> Program::link(ArrayRef<ProgramPart> Parts,
     if (Linker::linkModules(*Linked, std::move(*M)))
       return makeError("the units' device code cannot be linked");
   }
-  return std::make_unique<Program>(std::move(Linked), Parts);
+  return std::make_unique<LinkedSlices>(std::move(Linked), Parts);
 }
 
-Program::Program(std::unique_ptr<Module> Linked, ArrayRef<ProgramPart> Parts)
+LinkedSlices::LinkedSlices(std::unique_ptr<Module> Linked,
+                           ArrayRef<ProgramPart> Parts)
     : Code(std::move(Linked)), Parts(Parts), Table(Code->getDataLayout()) {
   for (const ProgramPart &Part : Parts)
     for (const SliceFile &File : Part.Code.Files)
@@ -96,14 +97,14 @@ Program::Program(std::unique_ptr<Module> Linked, ArrayRef<ProgramPart> Parts)
       AddressTaken.push_back(&F);
 }
 
-ControlFlow &Program::flowOf(const Function &F) {
+ControlFlow &LinkedSlices::flowOf(const Function &F) {
   std::unique_ptr<ControlFlow> &Flow = Flows[&F];
   if (!Flow)
     Flow = std::make_unique<ControlFlow>(F);
   return *Flow;
 }
 
-unsigned Program::partOf(const GlobalObject &Marked) {
+unsigned LinkedSlices::partOf(const GlobalObject &Marked) {
   const auto *F = dyn_cast<Function>(&Marked);
   Attribute Mark = F ? F->getFnAttribute(PartMark)
                      : cast<GlobalVariable>(Marked).getAttribute(PartMark);
@@ -113,7 +114,7 @@ unsigned Program::partOf(const GlobalObject &Marked) {
 }
 
 SmallVector<const Function *>
-Program::possibleCallees(const CallBase &Call) const {
+LinkedSlices::possibleCallees(const CallBase &Call) const {
   if (const auto *Direct = dyn_cast<Function>(Call.getCalledOperand()))
     return {Direct};
   if (Call.isInlineAsm())
@@ -124,7 +125,7 @@ Program::possibleCallees(const CallBase &Call) const {
 }
 
 std::vector<const Function *>
-Program::reachableFrom(const Function &Root) const {
+LinkedSlices::reachableFrom(const Function &Root) const {
   SetVector<const Function *, std::vector<const Function *>> Found;
   Found.insert(&Root);
   for (size_t Next = 0; Next < Found.size(); ++Next)
@@ -134,7 +135,7 @@ Program::reachableFrom(const Function &Root) const {
   return Found.takeVector();
 }
 
-const std::string *Program::pathOf(const DILocation &Where) {
+const std::string *LinkedSlices::pathOf(const DILocation &Where) {
   auto [Entry, IsNew] = Paths.try_emplace(Where.getFile());
   if (IsNew)
     if (auto Found = UserFiles.find(fileSpelling(Where));
@@ -143,20 +144,20 @@ const std::string *Program::pathOf(const DILocation &Where) {
   return Entry->second;
 }
 
-const DILocation *Program::userFrame(const DILocation *Where) {
+const DILocation *LinkedSlices::userFrame(const DILocation *Where) {
   while (Where && !(Where->getLine() && pathOf(*Where)))
     Where = Where->getInlinedAt();
   return Where;
 }
 
-Location Program::locate(const DILocation *UserFrame) {
+Location LinkedSlices::locate(const DILocation *UserFrame) {
   if (!UserFrame)
     return {};
   return {*pathOf(*UserFrame), UserFrame->getLine(),
           std::max(UserFrame->getColumn(), 1U)};
 }
 
-const Assignment *Program::assignmentAround(const Location &Where) const {
+const Assignment *LinkedSlices::assignmentAround(const Location &Where) const {
   const Assignment *Innermost = nullptr;
   for (const ProgramPart &Part : Parts)
     for (const Assignment &Each : Part.Code.Assignments)

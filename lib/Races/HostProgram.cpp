@@ -1,10 +1,10 @@
-//===- Program.cpp - The host functions of all units, joined --------------===//
+//===- HostProgram.cpp - The host functions of all units, joined ----------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Program.h"
+#include "HostProgram.h"
 
 using namespace llvm;
 
@@ -22,7 +22,7 @@ static bool mayBeConcurrent(const HostFunction *F) {
   });
 }
 
-Program::Program(const Linked &Link) : Link(Link) {
+HostProgram::HostProgram(const Linked &Link) : Link(Link) {
   const Codebase &Code = Link.Code;
   std::vector<Function> All;
   for (unsigned File : seq(Code.fileCount()))
@@ -54,9 +54,9 @@ Program::Program(const Linked &Link) : Link(Link) {
   }
 }
 
-void Program::findUploads(const Function &From,
-                          DenseSet<const HostFunction *> &Seen,
-                          Reach &Into) const {
+void HostProgram::findUploads(const Function &From,
+                              DenseSet<const HostFunction *> &Seen,
+                              Reach &Into) const {
   if (!From.Graph || !Seen.insert(From.Graph).second)
     return;
   From.Graph->forEachGlobal([&](const Step &, const Term &T) {
@@ -67,7 +67,7 @@ void Program::findUploads(const Function &From,
   });
 }
 
-std::vector<Function> Program::roots() const {
+std::vector<Function> HostProgram::roots() const {
   std::vector<Function> Found;
   // In the default stream of one thread, only a first upload can come too late.
   for (const Function &F : make_first_range(Roots))
@@ -76,7 +76,8 @@ std::vector<Function> Program::roots() const {
   return Found;
 }
 
-bool Program::isFilledOnlyBy(const Function &Root, const Variable &V) const {
+bool HostProgram::isFilledOnlyBy(const Function &Root,
+                                 const Variable &V) const {
   return Root.Graph->Symbol == "main" && !V.Form.IsInitialized &&
          !V.Form.IsExternC && !FilledUnseen.contains(&V) &&
          none_of(Roots, [&](const auto &Other) {
@@ -84,7 +85,7 @@ bool Program::isFilledOnlyBy(const Function &Root, const Variable &V) const {
          });
 }
 
-const Kernel &Program::kernel(unsigned File, StringRef Symbol) {
+const Kernel &HostProgram::kernel(unsigned File, StringRef Symbol) {
   auto [Found, IsNew] = Kernels.try_emplace({File, Symbol.str()});
   Kernel &Result = Found->second;
   if (!IsNew)
