@@ -274,9 +274,6 @@ Banks layOutBanks(const Linked &Names) {
     Result.Summed.push_back(Index);
     Result.Total = add(Result.Total, Result.OfUnits[Index].bytes());
   }
-  Result.PossibleLink = findPossibleLink(
-      Names, Result,
-      Code.Build.KnowsRdc ? Code.unlinkedUnits() : Result.Summed);
   for (const DeviceLink &Link : Code.Build.Links) {
     Bank &B = Result.OfLinks.emplace_back(Builder.fullest(Link.Units, &Link));
     // ptxas refuses the unit before nvlink could drop anything.

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Bank/Bank.h"
+#include <numeric>
 
 using namespace llvm;
 
@@ -31,6 +32,7 @@ struct LinkSearch {
   void extend(uint64_t Bytes, ArrayRef<unsigned> Rest);
 
   const Programs &Files;
+  bool IsLikely;
   SmallVector<uint64_t> Sizes;
   std::vector<unsigned> Chosen, Best;
   uint64_t BestBytes = 0;
@@ -51,7 +53,9 @@ void LinkSearch::extend(uint64_t Bytes, ArrayRef<unsigned> Rest) {
     Chosen.push_back(Next);
     extend(SaturatingAdd(Bytes, Sizes[Next]),
            filter_to_vector(Rest, [&](unsigned Unit) {
-             return Files.mayShareLink(Next, Unit) && !Files.clash(Next, Unit);
+             return Files.mayShareLink(Next, Unit) &&
+                    !Files.clash(Next, Unit) &&
+                    (!IsLikely || Files.areLikelyToMeet(Next, Unit));
            }));
     Chosen.pop_back();
     Bound -= Sizes[Next];
@@ -59,10 +63,16 @@ void LinkSearch::extend(uint64_t Bytes, ArrayRef<unsigned> Rest) {
 }
 
 std::vector<unsigned> findPossibleLink(const Linked &Link, const Banks &Laid,
-                                       ArrayRef<unsigned> Units) {
-  LinkSearch Search{Link.Files, map_to_vector(Laid.OfUnits, mostInLink)};
+                                       bool IsLikely) {
+  std::vector<unsigned> Units =
+      Link.Code.Build.KnowsRdc ? Link.Code.unlinkedUnits() : Laid.Summed;
+  LinkSearch Search{Link.Files, IsLikely,
+                    map_to_vector(Laid.OfUnits, mostInLink)};
   auto Holders = filter_to_vector(
       Units, [&](unsigned Unit) { return Search.Sizes[Unit] != 0; });
+  if (std::accumulate(Search.Sizes.begin(), Search.Sizes.end(), 0.0) <=
+      BankBytes)
+    return {};
   stable_sort(Holders, [&](unsigned A, unsigned B) {
     return Search.Sizes[A] > Search.Sizes[B];
   });
@@ -77,8 +87,10 @@ std::vector<unsigned> findPossibleLink(const Linked &Link, const Banks &Laid,
 std::optional<Gap> findUnknownLinks(const Linked &Link, const Banks &Laid) {
   const Codebase &Code = Link.Code;
   uint64_t Most = 0;
-  unsigned Holders = Laid.PossibleLink.size();
-  for (unsigned Unit : Laid.PossibleLink) {
+  std::vector<unsigned> Units =
+      findPossibleLink(Link, Laid, /*IsLikely=*/false);
+  unsigned Holders = Units.size();
+  for (unsigned Unit : Units) {
     const Bank &Own = Laid.OfUnits[Unit];
     Most = SaturatingAdd(Most, mostInLink(Own));
     // Alone, a -dlto unit may be too large for its link.

@@ -57,6 +57,9 @@ BaselineFile makeBaseline(const Report &R, StringRef Path) {
   BaselineFile File;
   for (const CheckInfo &Check : allChecks())
     File.Checks.push_back({Check.Name.str()});
+  for (auto [What, Name] : enumerate(enumNames(Gap::Kind())))
+    if (!Gap{Gap::Kind(What)}.isLatent())
+      File.GapKinds.push_back({Name.str()});
   recordFindings(Terms, File);
   recordSizes(Terms, File);
   for (const ReportedGap *G : leadingGaps(R)) {
@@ -68,8 +71,21 @@ BaselineFile makeBaseline(const Report &R, StringRef Path) {
   return File;
 }
 
+/// The units that an earlier release could not read whole. It saw neither all
+/// their findings nor all their gaps.
+static std::set<unsigned> findExcusedUnits(const BaselineTerms &Terms,
+                                           const BaselineFile &Old) {
+  std::set<unsigned> Units;
+  for (auto [Index, U] : enumerate(Terms.R.Code.Units))
+    for (const BaselineFile::IncompleteUnit &Known : Old.Incomplete)
+      if (!Old.knows(Gap::MissingHeader) && Known.File == Terms.stored(U.File))
+        Units.insert(Index);
+  return Units;
+}
+
 static void matchIncomplete(Report &R, const BaselineTerms &Terms,
-                            ArrayRef<BaselineFile::IncompleteUnit> Old) {
+                            ArrayRef<BaselineFile::IncompleteUnit> Old,
+                            bool IsEarlier) {
   std::set<const BaselineFile::IncompleteUnit *> Claimed;
   for (ReportedGap &G : R.Gaps) {
     if (!G.Unit)
@@ -83,6 +99,8 @@ static void matchIncomplete(Report &R, const BaselineTerms &Terms,
       G.IsKnown |= Known.Causes.empty()
                        ? Now.State <= Known.State
                        : is_contained(Known.Causes, validText(G.Subject));
+      // That release stopped at the first error, and this one reads on.
+      G.IsKnown |= IsEarlier && Now.State < Known.State;
       if (IsFirst && Known.Causes.empty() && Known.Digest != Now.Digest)
         R.Warnings.push_back(
             "the baseline does not say why " + Known.File +
@@ -117,8 +135,15 @@ void compareWithBaseline(Report &R, const BaselineFile &Old, StringRef Path,
                          std::optional<uint64_t> MaxGrowth) {
   BaselineTerms Terms = termsOf(R, Path);
   Comparison &Result = R.Baseline.emplace();
-  matchIncomplete(R, Terms, Old.Incomplete);
+  std::set<unsigned> Excused = findExcusedUnits(Terms, Old);
+  matchIncomplete(R, Terms, Old.Incomplete, !Old.knows(Gap::MissingHeader));
   matchGaps(R, Terms, Old.Gaps);
+  for (ReportedGap &G : R.Gaps)
+    G.IsKnown |=
+        !G.Unit && (!Old.knows(G.What) || any_of(Excused, [&](unsigned Unit) {
+          const UnitSummary &U = R.Code.Units[Unit];
+          return is_contained(U.Gaps, G) || U.includes(G.Where.File);
+        }));
   matchSizes(Terms, Old, Result);
 
   std::vector<bool> IsKnown = matchFindings(Terms, Old, Result);
@@ -128,12 +153,17 @@ void compareWithBaseline(Report &R, const BaselineFile &Old, StringRef Path,
     if (!IsKnown[Index])
       R.Findings.push_back(std::move(F));
   std::set<std::string> Newer;
+  auto IsExcused = [&](unsigned Unit) { return Excused.count(Unit); };
   for (Finding &F : R.Findings) {
-    F.IsExcused = !Old.knows(F.Check);
-    if (F.IsExcused) {
-      F.Level = std::min(F.Level, Severity::Warning);
+    if (!Old.knows(F.Check))
       Newer.insert(F.Check.str());
-    }
+    else if (!F.IsOverflow && all_of(F.Units, IsExcused))
+      Newer.insert("the analysis of " +
+                   displayPath(R.Code.Units[F.Units.front()].File));
+    else
+      continue;
+    F.IsExcused = true;
+    F.Level = std::min(F.Level, Severity::Warning);
   }
   if (!Newer.empty())
     R.Warnings.push_back(
@@ -141,7 +171,9 @@ void compareWithBaseline(Report &R, const BaselineFile &Old, StringRef Path,
         ", whose findings therefore do not fail; write it again "
         "with --write-baseline");
   for (const BankChange &Change : Result.Banks)
-    if (MaxGrowth && Change.Change > 0 && uint64_t(Change.Change) > *MaxGrowth)
+    if (MaxGrowth && Change.Change > 0 &&
+        uint64_t(Change.Change) > *MaxGrowth &&
+        none_of(Change.Now->Units, IsExcused))
       R.Findings.push_back(reportGrowth(
           *Change.Now,
           Change.Variables.empty() ? "" : Change.Variables[0].first,

@@ -25,6 +25,15 @@ bool BaselineFile::knows(StringRef Check) const {
                           });
 }
 
+bool BaselineFile::knows(Gap::Kind What) const {
+  return GapKinds.empty() ? !is_contained({Gap::MissingHeader, Gap::AssumedRdc,
+                                           Gap::UndecidedOrder},
+                                          What)
+                          : any_of(GapKinds, [&](const KnownCheck &Kind) {
+                              return Kind.Name == enumName(What);
+                            });
+}
+
 Expected<BaselineFile> BaselineFile::read(StringRef Path) {
   auto Text = readFile(Path);
   if (!Text)

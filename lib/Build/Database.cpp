@@ -28,25 +28,27 @@ struct RawCommand {
 };
 } // namespace
 
-static bool isLauncher(StringRef Word) {
+bool isLauncher(StringRef Word) {
   return Word.contains('=') ||
          is_contained({"ccache", "sccache", "buildcache", "distcc", "icecc",
                        "env", "cmake", "-E", "time", "nice"},
                       sys::path::filename(Word));
 }
 
-static bool mayCompile(ArrayRef<std::string> Words) {
-  Words = Words.drop_while(isLauncher);
-  if (Words.empty())
-    return false;
-  StringRef Program = sys::path::filename(Words.front());
+bool isBuildTool(StringRef Path) {
+  StringRef Program = sys::path::filename(Path);
   return Program == "ar" || Program.ends_with("-ar") ||
          any_of(
              ArrayRef<StringRef>{"cc", "++", "cxx", "CC", "clang", "fortran"},
-             [&](StringRef Part) { return Program.contains(Part); }) ||
-         (!Program.ends_with("sh") && any_of(Words, [](StringRef Word) {
-           return Word == "-c" || Word == "-dc";
-         }));
+             [&](StringRef Part) { return Program.contains(Part); });
+}
+
+static bool mayCompile(ArrayRef<std::string> Words) {
+  Words = Words.drop_while(isLauncher);
+  return !Words.empty() &&
+         (isBuildTool(Words.front()) ||
+          (!StringRef(Words.front()).ends_with("sh") &&
+           (is_contained(Words, "-c") || is_contained(Words, "-dc"))));
 }
 
 /// `ninja -t compdb` gives each rule's whole line, such as `cd DIR && nvcc

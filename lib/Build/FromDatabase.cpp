@@ -150,6 +150,35 @@ Error ProjectLoader::loadDatabase(const std::string &Path) {
   return Error::success();
 }
 
+Error ProjectLoader::loadBuildLog() {
+  bool IsPiped = Request.BuildLog == "-";
+  std::string Name = IsPiped ? "on standard input" : quote(Request.BuildLog);
+  auto Log = MemoryBuffer::getFileOrSTDIN(Request.BuildLog);
+  if (!Log)
+    return makeError("cannot read the build log " + Name + ": " +
+                     Log.getError().message());
+  if ((*Log)->getBuffer().contains('\0'))
+    return makeError("the build log " + Name +
+                     " is a binary or UTF-16 file, not text");
+  // It stands for a database in the directory where the build started.
+  Result.Database = canonicalPath("build log");
+  if (!IsPiped)
+    Result.BuildFiles = {canonicalPath(Request.BuildLog)};
+  for (const CompileCommand &Entry : parseBuildLog(
+           (*Log)->getBuffer(), workingDirectory(), Result.Build.Gaps))
+    if (Error Failure = addCommand(Entry))
+      return Failure;
+  if (Result.Units.empty())
+    return makeError(
+        Excluded.empty()
+            ? "the build log " + Name +
+                  " has no CUDA command; 'make -Bn' prints all, and a quiet "
+                  "build may need V=1 or VERBOSE=1"
+            : "nothing to analyse: --exclude leaves out every unit");
+  describeDatabase(Result.Database);
+  return Error::success();
+}
+
 /// Finds the links, and the directories whose CUDA files it should list.
 void ProjectLoader::describeDatabase(const std::string &Path) {
   Result.Build.KnowsRdc = true;

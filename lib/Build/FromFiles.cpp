@@ -55,7 +55,7 @@ void ProjectLoader::addNeighbours() {
 Error ProjectLoader::loadFiles(ArrayRef<std::string> Arguments) {
   Surroundings &Around = Result.Build.Around;
   Around.Covered = Paths;
-  StringSet<> Roots;
+  std::vector<std::string> Roots;
   for (const std::string &Given : GivenPaths) {
     std::string Path = absolutePath(Given);
     bool IsDirectory = sys::fs::is_directory(Path);
@@ -71,17 +71,13 @@ Error ProjectLoader::loadFiles(ArrayRef<std::string> Arguments) {
     Result.WasListed |= IsDirectory;
     std::string Root = projectRootOf(canonicalPath(
         IsDirectory ? StringRef(Path) : sys::path::parent_path(Path)));
-    if (!Request.Arguments && Roots.insert(Root).second)
-      append_range(Result.InferenceFiles,
-                   expectedToOptional(listFiles(Root)).value_or(Files));
+    if (!is_contained(Roots, Root))
+      Roots.push_back(Root);
   }
   if (Result.Units.empty() && !Excluded.empty())
     return makeError("nothing to analyse: --exclude leaves out every unit");
   addNeighbours();
-  erase_if(Result.InferenceFiles, [](const std::string &File) {
-    return kindOfFile(File) > FileKind::Header &&
-           sys::path::has_extension(File);
-  });
+  Result.Headers = HeaderFinder(Roots);
   if (Result.Units.empty())
     return !Foreign.empty()
                ? refuseLanguage(Foreign.front().first, Foreign.front().second)

@@ -221,7 +221,28 @@ Error ProjectLoader::sortPaths() {
   return Error::success();
 }
 
+/// How to give the flags of the build that \p Directory has.
+static std::string cureForFlags(const std::string &Directory) {
+  auto Has = [&](StringRef Name) {
+    return sys::fs::exists(Directory + "/" + Name);
+  };
+  std::string Shown = displayPath(Directory);
+  bool IsHere = Directory == workingDirectory();
+  if (StringRef(Shown).contains(' '))
+    Shown = quote(Shown);
+  if (Has("Makefile") || Has("makefile") || Has("GNUmakefile"))
+    return "give the build's own flags: make -Bn" +
+           (IsHere ? "" : " -C " + Shown) + " | cmem-tidy --build-log -";
+  if (Has("CMakeLists.txt"))
+    return "give the build's own flags: cmake " +
+           (IsHere ? "" : "-S " + Shown + " ") +
+           "-B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON && cmem-tidy -p build";
+  return "";
+}
+
 Error ProjectLoader::loadCuda() {
+  if (!Request.BuildLog.empty())
+    return loadBuildLog();
   std::string Database = findDatabase();
   auto IsInPaths = [&](StringRef File) {
     return any_of(Paths, [&](StringRef P) { return isWithin(File, P); });
@@ -274,6 +295,13 @@ Error ProjectLoader::loadCuda() {
              : "no CUDA commands in " + displayPath(Database) +
                    ": took the include paths and macros of its C++ commands",
          Borrowed.empty() ? "none" : "borrowed"});
+    // The outermost build, among the directories that hold the first unit.
+    std::string Root =
+        projectRootOf(sys::path::parent_path(Result.Units.front().File));
+    for (StringRef Up = Result.Units.front().File; isWithin(Up, Root);
+         Up = sys::path::parent_path(Up))
+      if (std::string Cure = cureForFlags(Up.str()); !Cure.empty())
+        Result.Build.Gaps.back().Cure = Cure;
   }
   return Error::success();
 }
@@ -287,9 +315,13 @@ Expected<Project> ProjectLoader::load() {
   if (!Request.Database.empty() && Request.Arguments)
     return makeError("give -p or flags after '--', not both; --extra-arg adds "
                      "to a database's commands");
-  if (Request.Database.empty() && Request.Paths.empty())
+  if (!Request.BuildLog.empty() &&
+      (!Request.Database.empty() || Request.Arguments))
+    return makeError("--build-log stands for -p and for flags after '--'; "
+                     "--extra-arg adds to its commands");
+  if (!Request.namesBuild() && Request.Paths.empty())
     return makeError("nothing to analyse: give -p BUILD, a directory or files");
-  if (!Request.Database.empty() || !Paths.empty())
+  if (Request.namesBuild() || !Paths.empty())
     if (Error Failure = loadCuda())
       return Failure;
   if (!OtherInputs.empty())

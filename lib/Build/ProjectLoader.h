@@ -33,6 +33,7 @@ public:
 private:
   std::string findDatabase() const;
   Error loadDatabase(const std::string &Path);
+  Error loadBuildLog();
   void describeDatabase(const std::string &Path);
   Error addCommand(const CompileCommand &Entry);
   void addLinkStep(const CompileCommand &Entry, const Flags &Command);

@@ -120,29 +120,4 @@ std::string projectRootOf(StringRef Directory) {
   return IsBelow ? workingDirectory() : Directory.str();
 }
 
-std::optional<std::string> inferIncludeDirectory(ArrayRef<std::string> Files,
-                                                 StringRef Spelling,
-                                                 StringRef Includer,
-                                                 StringRef UnitFile) {
-  std::string Ending = ("/" + Spelling).str();
-  std::optional<StringRef> Best;
-  // Beside the unit, or else with most directories in common with the includer
-  // and with the unit, and then fewest of its own.
-  auto Closeness = [&](StringRef Directory) {
-    std::string Path = (Directory + "/").str();
-    auto Common = [&](StringRef File) {
-      return File.take_front(mismatch(File, Path).first - File.begin())
-          .count('/');
-    };
-    return std::tuple(Directory == sys::path::parent_path(UnitFile),
-                      Common(Includer), Common(UnitFile),
-                      -int64_t(Directory.count('/')));
-  };
-  for (StringRef File : Files)
-    if (File.consume_back(Ending) &&
-        (!Best || Closeness(File) > Closeness(*Best)))
-      Best = File;
-  return Best ? std::optional(Best->str()) : std::nullopt;
-}
-
 } // namespace cmem

@@ -23,6 +23,8 @@ ArrayRef<CheckInfo> allChecks() {
       {"MinBytes", &O::MinWastedBytes, 0, O::Unlimited}};
   static constexpr OptionInfo OfCopy[] = {
       {"MinBytes", &O::MinCopiedBytes, LeastCopiedBytes, UINT32_MAX}};
+  static constexpr OptionInfo OfUnused[] = {
+      {"MinBytes", &O::MinUnusedBytes, 0, O::Unlimited}};
   static constexpr OptionInfo OfTotal[] = {
       {"MaxTotal", &O::MaxTotal, 0, O::Unlimited}};
   static const CheckInfo Checks[] = {
@@ -54,7 +56,7 @@ ArrayRef<CheckInfo> allChecks() {
       {"cmem-unfilled", "Kernels read a constant that nothing fills",
        checkUnfilled},
       {"cmem-unused", "A constant takes room, and no device code reads it",
-       checkUnused},
+       checkUnused, CheckInfo::Constants, OfUnused},
       {"cmem-upload-order",
        "A kernel may read a constant before, or while, it is uploaded",
        checkUploadOrder},

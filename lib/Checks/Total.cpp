@@ -16,7 +16,9 @@ static Finding *reportCrossing(CheckContext &Context, bool IsOfLink,
   Layout All;
   std::vector<unsigned> Holders;
   const Banks &Laid = Context.Laid;
-  for (unsigned Unit : IsOfLink ? Laid.PossibleLink : Laid.Summed) {
+  for (unsigned Unit :
+       IsOfLink ? findPossibleLink(Context.Link, Laid, /*IsLikely=*/true)
+                : Laid.Summed) {
     Layout Own = Laid.OfUnits[Unit].First;
     if (IsOfLink)
       Own = asLinked(Own);

@@ -23,18 +23,12 @@ struct Upload {
 
 } // namespace
 
-static const DeviceUse *useOf(const EntryPoint &Entry, const Variable &V) {
-  auto Found = llvm::find_if(
-      Entry.Uses, [&](const DeviceUse &U) { return U.Symbol == V.Symbol; });
-  return Found == Entry.Uses.end() ? nullptr : &*Found;
-}
-
 static std::optional<Reader> readerOf(const Linked &Link,
                                       ArrayRef<Copy> Aliases) {
   std::optional<Reader> Found;
   for (const Copy &C : Aliases) {
     for (const EntryPoint &Entry : Link.Code.pass(C.In).Entries) {
-      const DeviceUse *Use = useOf(Entry, *C.Var);
+      const DeviceUse *Use = Entry.use(C.Var->Symbol);
       if (Use && Link.isStarted({C.In, &Entry}))
         return Reader{&Entry, Use, true};
       // A header's static kernel is in every unit, and runs in few of them.
@@ -125,6 +119,15 @@ static void checkGroup(CheckContext &Context, ArrayRef<Copy> Group) {
   std::vector<KernelShare> Readers;
   const Copy *First = nullptr;
   for (const Copy &C : Group) {
+    if (!C.Var->Form.IsDefinition && Link.isShareable(C) &&
+        !Code.Units[C.In.Unit].Mode.Relocatable && readerOf(Link, C) &&
+        !isFilled(Link, C)) {
+      Finding &F = Context.report(
+          Severity::Remark, C.Var->Where, C.In.Unit, C.Var,
+          "-rdc=true, without which kernels read zeros from the extern " +
+              quote(C.Var->Name));
+      F.Undecided = Gap::AssumedRdc;
+    }
     // The definition speaks for a declaration, and a missing one for itself.
     if (Units.contains(C.In.Unit) ||
         (!C.Var->Form.IsDefinition && Link.isShareable(C)))
@@ -151,7 +154,7 @@ static void checkGroup(CheckContext &Context, ArrayRef<Copy> Group) {
       continue;
     for (const Copy &A : Aliases)
       for (const EntryPoint &Entry : Code.pass(A.In).Entries)
-        if (useOf(Entry, *A.Var))
+        if (Entry.use(A.Var->Symbol))
           Readers.push_back({Entry.Name});
     if (std::optional<Gap> Unseen = Link.unseen(C, Question::Fill)) {
       Context.doubt(C.In.Unit, *C.Var, "is ever filled", *Unseen);

@@ -9,8 +9,10 @@
 
 namespace cmem {
 
-static bool isUsed(CheckContext &Context, const Copy &C) {
-  return C.Var->OnDevice.IsNamed || !C.Var->isUsers() ||
+/// Whether anything but a read in device code needs \p C.
+static bool isHeld(CheckContext &Context, const Copy &C) {
+  return C.Var->OnDevice.IsHeldByGlobal || C.Var->Hazards.NeedsConstantSpace ||
+         !C.Var->isUsers() ||
          llvm::any_of(Context.Code.pass(C.In).Variables,
                       [&](const Variable &Holder) {
                         return llvm::is_contained(Holder.PointsTo,
@@ -63,9 +65,17 @@ static void reportCarriers(CheckContext &Context,
         continue;
       Carried &Own = ByHeader[V.Where.File];
       // Under -rdc, a unit may hold a definition for others to read.
-      Own.MayBeRead |= isUsed(Context, {S.In, &V}) ||
-                       Context.Link.unseen({S.In, &V}, Question::Use) ||
-                       (U.Mode.Relocatable && V.Link != Linkage::Local);
+      Own.MayBeRead |=
+          isHeld(Context, {S.In, &V}) ||
+          llvm::any_of(U.Passes,
+                       [&](const DevicePass &Pass) {
+                         return llvm::any_of(Pass.Entries,
+                                             [&](const EntryPoint &Entry) {
+                                               return Entry.use(V.Symbol);
+                                             });
+                       }) ||
+          Context.Link.unseen({S.In, &V}, Question::Use) ||
+          (U.Mode.Relocatable && V.Link != Linkage::Local);
       if (!S.IsCertain || !Read.count(V.Where))
         continue;
       Own.Bytes += V.Bytes;
@@ -94,13 +104,28 @@ static void reportCarriers(CheckContext &Context,
   }
 }
 
+static void reportSmall(CheckContext &Context, unsigned Unit,
+                        ArrayRef<const Variable *> Variables) {
+  uint64_t Bytes = 0;
+  std::vector<std::string> Names;
+  for (const Variable *V : Variables) {
+    Bytes += V->Bytes;
+    Names.push_back(quote(V->Name));
+  }
+  Context.report(
+      Severity::Remark, Variables.front()->Where, Unit, Variables.front(),
+      "no device code reads " + listed(Names, /*Most=*/12) + ", of " +
+          counted(Bytes, "byte") + (Names.size() > 1 ? " together" : ""));
+}
+
 void checkUnused(CheckContext &Context) {
   const Linked &Link = Context.Link;
   std::set<Location> Read;
+  std::map<unsigned, std::vector<const Variable *>> Small;
   for (ArrayRef<Copy> Group : llvm::make_second_range(Link.byDefinition())) {
     if (llvm::any_of(Group, [&](const Copy &C) {
           return llvm::any_of(Link.aliasesOf(C), [&](const Copy &Alias) {
-            return isUsed(Context, Alias);
+            return Alias.Var->OnDevice.IsNamed || isHeld(Context, Alias);
           });
         })) {
       Read.insert(Group.front().Var->Where);
@@ -125,22 +150,36 @@ void checkUnused(CheckContext &Context) {
       Unseen = Unseen ? Unseen : Link.unseen(C, Question::Use);
       Unseen = Unseen ? Unseen : Link.unseen(C, Question::Include);
     }
-    if (Unseen) {
+    const HostUse *Upload = nullptr;
+    for (const Copy &C : Group)
+      for (const HostUse *Use : Link.hostUses(C))
+        if (Use->What == HostUse::Upload && !Upload)
+          Upload = Use;
+    const CheckOptions &Options = Context.Options[Units.front()];
+    bool IsHidden = Upload && !V.OnDevice.Namesake.File.empty();
+    bool Matters =
+        Freed >= Options.MinUnusedBytes || IsHidden ||
+        (Freed && 100 * In->First.Bytes >= Options.WarnPercent * Options.Limit);
+    if (Unseen && Matters)
       Context.doubt(Units.getArrayRef(), V, "is ever read", *Unseen);
+    if (!Unseen && !Matters)
+      Small[Units.front()].push_back(&V);
+    if (Unseen || !Matters)
       continue;
-    }
     Finding &F = Context.report(
         Severity::Warning, V.Where, Units.getArrayRef(), &V,
         "no device code reads " + quote(V.Name) + "; removing it frees " +
             counted(Freed, "byte") + " in the bank of " +
             bankName(*In, Context.Code) +
             (Freed ? "" : ", where padding would take its place"));
-    for (const Copy &C : Group)
-      for (const HostUse *Use : Link.hostUses(C))
-        if (Use->What == HostUse::Upload && F.Notes.empty())
-          F.Notes.push_back(
-              {Use->Where, "it is uploaded here, which is no use of it"});
+    if (Upload)
+      F.Notes.push_back(
+          {Upload->Where, "it is uploaded here, which is no use of it"});
+    if (IsHidden)
+      F.Notes.push_back({V.OnDevice.Namesake, "this local hides it"});
   }
+  for (const auto &[Unit, Variables] : Small)
+    reportSmall(Context, Unit, Variables);
   reportCarriers(Context, Read);
 }
 

@@ -137,7 +137,7 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
   std::vector<std::string> Inputs(P.Units.size()), Read(P.Units.size());
   S.Work = [&](size_t Task, Session &Own) {
     const Unit &U = P.Units[Task];
-    return pack(U.isCuda() ? Own.scan(U, P.InferenceFiles) : readWhole(U));
+    return pack(U.isCuda() ? Own.scan(U, P.Headers) : readWhole(U));
   };
   S.Done = [&](size_t Task, Expected<Answer> Result) {
     Inputs[Task] = Result ? digest(Result->Manifest) : "";
@@ -151,9 +151,11 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
   S.Recall = [&](size_t Task, Answer Cached) {
     S.Done(Task, Cached);
     return all_of(All[Task].Scan.Searches, [&](const HeaderSearch &Search) {
-      return Search.Directory ==
-             inferIncludeDirectory(P.InferenceFiles, Search.Spelling,
-                                   Search.Includer, P.Units[Task].File);
+      const Unit &U = P.Units[Task];
+      return Search.result() ==
+             P.Headers
+                 .find(Search.Spelling, Search.Includer, U.File, U.Kit.Root)
+                 .result();
     });
   };
   Scanned += run(S);
@@ -247,8 +249,7 @@ Analyzer::readHostFiles(const Project &P, ArrayRef<std::string> Files) {
       return Flag.starts_with("-std=") && !Flag.contains("++");
     });
   }
-  if (!Hosts.Units.empty())
-    Hosts.InferenceFiles = P.InferenceFiles;
+  Hosts.Headers = P.Headers;
   std::vector<UnitRecord> Records = scan(Hosts);
   std::vector<unsigned> Readable;
   for (UnitRecord &Record : Records) {

@@ -51,25 +51,13 @@ Error checkOutputs(const Invocation &Request, ArrayRef<std::string> Inputs) {
 
 static void reportGaps(const Report &R, RunResult &Into) {
   bool AnyUnit = false, AnyOther = false, AnyDiffers = false;
-  std::vector<const ReportedGap *> Leading = leadingGaps(R);
-  // A header that many units lack is one problem.
-  std::map<std::pair<StringRef, bool>, std::vector<std::string>> Lacking;
-  for (const ReportedGap *G : Leading)
-    if (G->Unit && StringRef(G->Subject).ends_with("file not found"))
-      Lacking[{G->Subject, G->Fails}].push_back(
-          displayPath(R.Code.Units[*G->Unit].File));
-  for (const ReportedGap *G : Leading) {
-    Message::Kind Level = G->Fails ? Message::Failure : Message::Warning;
-    auto Alike = Lacking.find({G->Subject, G->Fails});
-    if (Alike == Lacking.end() || Alike->second.size() == 1) {
-      if (G->Fails || G->Unit)
-        Into.Messages.push_back({Level, describeGap(*G, R)});
-    } else if (auto Files = std::exchange(Alike->second, {}); !Files.empty()) {
-      Into.Messages.push_back(
-          {Level, counted(Files.size(), "unit") + " (" + listed(Files) +
-                      ") were not analysed: " + G->Message});
-    }
-    (G->Unit ? AnyUnit : G->failsAlways() ? AnyDiffers : AnyOther) |= G->Fails;
+  for (const auto &[G, Line] : describeFaults(R))
+    Into.Messages.push_back(
+        {G->Fails ? Message::Failure : Message::Warning, Line});
+  for (const ReportedGap &G : R.Gaps) {
+    if (G.Fails && !G.Unit)
+      Into.Messages.push_back({Message::Failure, describeGap(G, R)});
+    (G.Unit ? AnyUnit : G.failsAlways() ? AnyDiffers : AnyOther) |= G.Fails;
   }
   if (!AnyUnit && !AnyOther && !AnyDiffers)
     return;

@@ -12,6 +12,7 @@
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Checks/Checks.h"
 #include "cmem/Frontend/Selection.h"
+#include "cmem/Link/AssumedRdc.h"
 #include "cmem/Store/SummaryFile.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
@@ -135,11 +136,24 @@ Error Pipeline::scan() {
     if (Error Failure = leaveOutOthers())
       return Failure;
   Records = Work.scan(Build);
+  if (Build.Build.KnowsRdc)
+    return Error::success();
+  std::vector<std::string> Files = findRelocatable(Records, Build.Build.Gaps);
+  for (auto [U, Record] : zip_equal(Build.Units, Records)) {
+    if (Files.empty())
+      break;
+    U.Command.Parser.resize(U.Command.Parser.size() -
+                            Record.Scan.InferredFlags.size());
+    if (U.isCuda() && binary_search(Files, U.File))
+      U.Command.Mode.Relocatable = U.Command.Mode.Sorted = true;
+  }
+  if (!Files.empty())
+    Records = Work.scan(Build);
   return Error::success();
 }
 
 Error Pipeline::merge() {
-  bool HasBuild = !Request.Input.Database.empty();
+  bool HasBuild = Request.Input.namesBuild();
   ProjectRequest Input = Request.Input;
   Input.Paths.clear();
   if (HasBuild)

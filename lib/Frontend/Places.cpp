@@ -69,7 +69,8 @@ SourceRange Places::statementAround(SourceRange Range) {
     if (At >= All.size())
       return Loc;
     while (At + Step < All.size() &&
-           !llvm::is_contained(Stops, All[Step < 0 ? At - 1 : At].Text))
+           !llvm::is_contained(Stops, All[Step < 0 ? At - 1 : At].Text) &&
+           (Step > 0 || All[At - 1].Directive != "include"))
       At += Step;
     return Loc.getLocWithOffset(All[At].Text.begin() -
                                 Sources.getCharacterData(Loc));

@@ -38,7 +38,8 @@ public:
   ArrayRef<RawToken> tokensOf(clang::FileID File);
   /// The index among them of the token at, or else after, a file location.
   size_t tokenAt(clang::SourceLocation Loc);
-  /// \p Range, widened back to the last `;` or brace and on to the next `;`.
+  /// \p Range, widened back to the last `;`, brace or `#include`, and on to the
+  /// next `;`.
   clang::SourceRange statementAround(clang::SourceRange Range);
 
 private:

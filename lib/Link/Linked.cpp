@@ -66,6 +66,14 @@ Linked::Linked(const Codebase &Code)
     Code.isUnit(File) ? addLaunches(File) : addHostFile(File);
   for (unsigned Unit : seq<unsigned>(Code.Units.size()))
     addUsersOfLibraries(Unit);
+  if (!Guessed.empty())
+    Gaps.push_back(
+        {Gap::UnknownLinks,
+         {},
+         "which definition of " + listed(map_to_vector(Guessed, quote)) +
+             " is meant, as in " + displayPath(Code.pathOf(FirstGuesser)) +
+             "; the nearest was taken",
+         "namesakes"});
 }
 
 void Linked::addPrograms() {
@@ -104,15 +112,11 @@ ArrayRef<const LinkedProgram *> Linked::programsWith(PassRef At) const {
 }
 
 void Linked::noteGuess(unsigned From, StringRef Name, const Binding &Chosen) {
-  if (Chosen.Rival)
-    addGap(Gaps,
-           {Gap::UnknownLinks,
-            {Code.pathOf(From)},
-            "whether " + displayPath(Code.pathOf(From)) + " means the " +
-                quote(Name) + " of " + displayPath(Code.pathOf(*Chosen.Rival)) +
-                "; the nearest definition was taken, so give the build "
-                "with -p",
-            Name.str()});
+  if (!Chosen.Rival || is_contained(Guessed, Name))
+    return;
+  if (Guessed.empty())
+    FirstGuesser = From;
+  Guessed.push_back(Name);
 }
 
 raw_ostream &operator<<(raw_ostream &OS, const Linked &Link) {

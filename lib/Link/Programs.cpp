@@ -69,9 +69,9 @@ void Programs::addDefinitions() {
   };
   Separate(Functions, Apart);
   Separate(Variables, Clashes);
-  Mains = Functions["main"];
-  sort(Mains);
-  Mains.erase(unique(Mains), Mains.end());
+  for (unsigned File : Functions["main"])
+    Mains.insert(Code.pathOf(File));
+  Mains.insert(Code.Build.Around.Mains.begin(), Code.Build.Around.Mains.end());
 }
 
 const BitVector &Programs::hostLinksOf(StringRef Path) const {
@@ -107,14 +107,6 @@ bool Programs::mayMeet(unsigned A, unsigned B) const {
           mayMeet(A, Code.pathOf(B)));
 }
 
-bool Programs::areLikelyToMeet(unsigned A, unsigned B) const {
-  Binding Own = bind(A, Mains), Theirs = bind(B, Mains);
-  return mayMeet(A, B) && (Own.Files.empty() || Theirs.Files.empty() ||
-                           any_of(Own.Files, [&](unsigned Main) {
-                             return is_contained(Theirs.Files, Main);
-                           }));
-}
-
 bool Programs::mayShareLink(unsigned A, unsigned B) const {
   if (Code.Build.KnowsRdc &&
       !(Code.Units[A].Mode.Relocatable && Code.Units[B].Mode.Relocatable))
@@ -130,6 +122,33 @@ static std::pair<ptrdiff_t, ptrdiff_t> nearness(StringRef From, StringRef To) {
   To = parent_path(To);
   auto Fork = std::mismatch(begin(From), end(From), begin(To), end(To)).second;
   return {std::distance(begin(To), Fork), -std::distance(Fork, end(To))};
+}
+
+ArrayRef<StringRef> Programs::mainsOf(unsigned File) const {
+  auto [Found, IsNew] = NearestMains.try_emplace(File);
+  StringRef Own = Code.pathOf(File);
+  if (IsNew && Mains.count(Own))
+    return Found->second = {Own};
+  ptrdiff_t Most = 0;
+  for (auto Main = Mains.begin(); IsNew && Main != Mains.end(); ++Main) {
+    ptrdiff_t Shared = nearness(Own, *Main).first;
+    if (Shared < Most || !mayMeet(File, *Main))
+      continue;
+    if (std::exchange(Most, Shared) < Shared)
+      Found->second.clear();
+    Found->second.push_back(*Main);
+  }
+  return Found->second;
+}
+
+bool Programs::areLikelyToMeet(unsigned A, unsigned B) const {
+  ArrayRef<StringRef> Own = mainsOf(A), Theirs = mainsOf(B);
+  return shareKnownLink(A, B) ||
+         hostLinksOf(Code.pathOf(A)).anyCommon(hostLinksOf(Code.pathOf(B))) ||
+         (mayMeet(A, B) &&
+          (Own.empty() || Theirs.empty() || any_of(Own, [&](StringRef Main) {
+             return is_contained(Theirs, Main);
+           })));
 }
 
 Binding Programs::bind(unsigned From, ArrayRef<unsigned> Definers,

@@ -276,8 +276,7 @@ void writeHtml(const Report &R, raw_ostream &Out) {
         << ", holds " << (Banks[0]->IsIncomplete ? "at least " : "")
         << grouped(Banks[0]->bytes()) << " of " << grouped(R.limitOf(*Banks[0]))
         << " bytes. ";
-  Out << "All units together hold " << counted(R.Laid.Total, "byte")
-      << ".</p>\n";
+  Out << "All units together hold " << describeTotal(R) << ".</p>\n";
   printList(Out, "Not fully analysed", incompleteUnits(R));
   if (R.Baseline) {
     printList(Out, "Since the baseline",

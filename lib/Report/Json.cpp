@@ -168,6 +168,8 @@ void JsonWriter::writeGap(const ReportedGap &G) {
     place(G.Where);
   else if (!G.Where.File.empty() || G.Unit)
     text("file", displayPath(G.Unit ? Code.Units[*G.Unit].File : G.Where.File));
+  if (!G.Cure.empty())
+    text("cure", G.Cure);
   J.attribute("fails", G.Fails);
   if (R.Baseline)
     J.attribute("known", G.IsKnown);

@@ -41,8 +41,8 @@ void writeMarkdown(const Report &R, raw_ostream &Out) {
     Out << "- " << markdownText(Text) << "\n";
   };
   Out << "## Constant memory\n\n"
-      << verdictLine(R) << ". All units together hold "
-      << counted(R.Laid.Total, "byte") << ".\n";
+      << verdictLine(R) << ". All units together hold " << describeTotal(R)
+      << ".\n";
   printItems<std::string>(Out, "### Not fully analysed\n", incompleteUnits(R),
                           Bullet);
   if (R.Baseline) {

@@ -77,12 +77,15 @@ std::vector<std::string> caveats(const Report &R, bool ListsAll) {
   std::vector<std::string> Lines;
   for (ArrayRef<ReportedGap> Rest = R.Gaps; !Rest.empty();) {
     Gap::Kind What = Rest.front().What;
-    ArrayRef<ReportedGap> Same =
-        Rest.take_while([&](const Gap &G) { return G.What == What; });
+    ArrayRef<ReportedGap> Same = Rest.take_while([&](const Gap &G) {
+      return G.What == What &&
+             (leadOf(What, 1).empty() ||
+              G.Where.File.empty() == Rest.front().Where.File.empty());
+    });
     Rest = Rest.drop_front(Same.size());
     if (Same.front().isUnsound())
       continue;
-    if (leadOf(What, 1).empty()) {
+    if (leadOf(What, 1).empty() || Same.front().Where.File.empty()) {
       for (const ReportedGap &G : Same.take_front(Most))
         Lines.push_back(describeGap(G, R));
       if (Same.size() > Most)
@@ -105,12 +108,56 @@ std::vector<std::string> caveats(const Report &R, bool ListsAll) {
   return Lines;
 }
 
-std::vector<std::string> incompleteUnits(const Report &R) {
-  std::vector<std::string> Lines;
+std::vector<std::pair<const ReportedGap *, std::string>>
+describeFaults(const Report &R) {
+  std::vector<std::pair<const ReportedGap *, std::string>> Lines;
+  // A header that many units lack is one problem.
+  std::map<std::pair<StringRef, bool>, std::vector<const ReportedGap *>>
+      Lacking;
+  for (const ReportedGap &G : R.Gaps)
+    if (G.What == Gap::MissingHeader)
+      Lacking[{G.Subject, G.Fails}].push_back(&G);
+  for (ArrayRef<const ReportedGap *> Alike : llvm::make_second_range(Lacking)) {
+    auto Files = llvm::map_to_vector(Alike, [&](const ReportedGap *G) {
+      return displayPath(R.Code.Units[*G->Unit].File);
+    });
+    Lines.emplace_back(
+        Alike.front(),
+        Alike.size() == 1
+            ? describeGap(*Alike.front(), R)
+            : counted(Files.size(), "unit") + " (" + listed(Files) +
+                  ") were analysed only in part: " + Alike.front()->Message);
+  }
   for (const ReportedGap *G : leadingGaps(R))
-    if (G->Unit)
-      Lines.push_back(describeGap(*G, R));
+    if (G->Unit && G->What != Gap::MissingHeader)
+      Lines.emplace_back(G, describeGap(*G, R));
   return Lines;
+}
+
+std::vector<std::string> incompleteUnits(const Report &R) {
+  auto Faults = describeFaults(R);
+  auto Lines = llvm::make_second_range(Faults);
+  return {Lines.begin(), Lines.end()};
+}
+
+std::string describeTotal(const Report &R) {
+  return (R.Laid.isIncomplete() ? "at least " : "") +
+         counted(R.Laid.Total, "byte");
+}
+
+std::vector<std::string> nextSteps(const Report &R) {
+  constexpr size_t MostCures = 4;
+  std::vector<std::string> Steps;
+  for (const ReportedGap &G : R.Gaps)
+    if (!G.Cure.empty() && !G.IsKnown && !llvm::is_contained(Steps, G.Cure) &&
+        (Steps.size() < MostCures || !G.Unit))
+      Steps.push_back(G.Cure);
+  if (size_t Count = llvm::count_if(R.Findings, [](const Finding &F) {
+        return F.Rewrite.makes(Fix::MoveToGlobal) ||
+               F.Rewrite.makes(Fix::GridConstant);
+      }))
+    Steps.push_back("--fix rewrites " + counted(Count, "declaration"));
+  return Steps;
 }
 
 std::string describeChange(const BankChange &Change, const Report &R) {
@@ -129,10 +176,19 @@ std::string verdictLine(const Report &R) {
     if (size_t Count = llvm::count_if(
             R.Findings, [&](const Finding &F) { return F.Level == Level; }))
       Counts.push_back(counted(Count, enumName(Level)));
-  std::string Line = (Counts.empty() ? "No findings" : listed(Counts)) +
-                     " in " + counted(llvm::count(R.ShowsUnit, true), "unit");
-  if (size_t Count = incompleteUnits(R).size())
-    Line += ", " + grouped(Count) + " of them not fully analysed";
+  size_t Shown = 0, Unsound = 0, Failed = 0;
+  for (auto [U, IsShown] : llvm::zip_equal(R.Code.Units, R.ShowsUnit)) {
+    Shown += IsShown;
+    Unsound += IsShown && U.fault();
+    Failed += IsShown && U.status() == Status::Failed;
+  }
+  std::string Line = (!Counts.empty()   ? listed(Counts) + " in "
+                      : Failed == Shown ? "Nothing was analysed of "
+                      : Unsound ? "Nothing was found in what could be read of "
+                                : "No findings in ") +
+                     counted(Shown, "unit");
+  if (Unsound && Failed < Shown)
+    Line += ", " + grouped(Unsound) + " of them not fully analysed";
   if (size_t Count = llvm::count_if(R.Gaps, [](const ReportedGap &G) {
         return G.What == Gap::SizeDiffers;
       }))

@@ -25,7 +25,13 @@ std::string freeBytes(const Bank &B, const Report &R);
 /// The gaps that make no unit unsound, with those of a kind in one sentence.
 std::vector<std::string> caveats(const Report &R, bool ListsAll);
 
-/// A sentence for each unit that is unsound.
+/// "at least 1,024 bytes", for all units together.
+std::string describeTotal(const Report &R);
+
+/// What the user can do about the gaps and the findings.
+std::vector<std::string> nextSteps(const Report &R);
+
+/// The sentences of describeFaults.
 std::vector<std::string> incompleteUnits(const Report &R);
 
 /// "1 error and 2 warnings in 14 units".

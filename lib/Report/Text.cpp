@@ -126,29 +126,53 @@ static void printBanks(const Report &R, raw_ostream &Out) {
     if (R.Verbosity == Detail::Verbose && IsBuilt(B) && R.shows(B) &&
         !llvm::is_contained(Shown, &B))
       Shown.push_back(&B);
+  // A header's tables give the same bank to each unit that includes it.
+  std::map<const Bank *, unsigned> Twins;
+  std::map<std::string, const Bank *> ByContents;
+  llvm::erase_if(Shown, [&](const Bank *B) {
+    std::string Key = variantOf(*B, R.Code) + freeBytes(*B, R);
+    for (const Slot &S : B->last().Slots)
+      Key += displayLine(S.Var->Where) + S.Var->Name;
+    return !B->Link && !IsBuilt(*B) && R.Verbosity != Detail::Verbose &&
+           Twins[ByContents.try_emplace(Key, B).first->second]++;
+  });
+  size_t SmallUnits = 0;
   for (const Bank *B : Shown) {
     if (IsBuilt(*B))
       addBuiltBank(T, *B, R);
     else if (B->Link || B == Shown.front() || Shown.size() <= 3 ||
              2 * B->bytes() >= R.limitOf(*B) || R.Verbosity == Detail::Verbose)
-      addBank(T, bankTitle(*B, R.Code), *B, R);
+      addBank(T,
+              bankTitle(*B, R.Code) +
+                  (Twins[B] > 1
+                       ? " and " + grouped(Twins[B] - 1) + " more alike"
+                       : ""),
+              *B, R);
     else
-      Small.push_back(B);
+      SmallUnits += Twins[Small.emplace_back(B)];
   }
   if (!Small.empty())
-    T.add("  " + counted(Small.size(), "unit") + " with a bank each, fullest",
+    T.add("  " + counted(SmallUnits, "unit") + " with a bank each, fullest",
           grouped(Small.front()->bytes()), freeBytes(*Small.front(), R));
-  size_t Count = R.Laid.Summed.size();
+  size_t Count = R.Laid.Summed.size(),
+         Banks = llvm::count_if(R.Laid.real(), [&](const Bank *B) {
+           return B->bytes() &&
+                  llvm::binary_search(R.Laid.Summed, B->Units.front());
+         });
   StringRef Configuration;
   for (unsigned Unit : R.Laid.Summed)
     Configuration =
         std::max<StringRef>(Configuration, R.Code.Units[Unit].Configuration);
   T.add((Count == 1 ? "Sum of the 1 unit"
                     : "Sum of all " + counted(Count, "unit")) +
-            (Configuration.empty() ? "" : " of " + Configuration.str()),
+            (Configuration.empty() ? "" : " of " + Configuration.str()) +
+            (R.Laid.isIncomplete() ? ", at least" : ""),
         grouped(R.Laid.Total), "",
-        grouped(uint64_t(double(R.Laid.Total) * 100 / BankBytes)) +
-            "% of 64 KB");
+        Banks > 1 ? "in " + grouped(Banks) + " separate banks"
+        : R.Laid.isIncomplete()
+            ? ""
+            : grouped(uint64_t(double(R.Laid.Total) * 100 / BankBytes)) +
+                  "% of 64 KB");
   T.print(Out);
 }
 
@@ -248,6 +272,8 @@ void writeText(const Report &R, raw_ostream &Out) {
   if (size_t Rest = Faults.size() - shortened(Faults, R).size())
     Out << "Not fully analysed: " << grouped(Rest)
         << " more, which --verbose lists\n";
+  for (const std::string &Step : nextSteps(R))
+    Out << "Next: " << Step << "\n";
   Out << verdictLine(R) << ".\n";
 }
 

@@ -50,7 +50,8 @@ TEST(Bank, DoesNotSayThatAPartialUnitFits) {
 
 static std::vector<unsigned> possibleLink(Codebase &Code) {
   Code.Build.KnowsRdc = false;
-  return layOutBanks(Linked(Code)).PossibleLink;
+  Linked Link(Code);
+  return findPossibleLink(Link, layOutBanks(Link), /*IsLikely=*/false);
 }
 
 TEST(Bank, APossibleLinkHasNoExternAndOneDefinition) {

@@ -43,7 +43,7 @@ TEST(Link, TakesTheNearestKernelAndSaysSo) {
   Linked Link(Code);
   EXPECT_EQ(blocksOf(Link, 0), std::vector({32U}));
   EXPECT_EQ(blocksOf(Link, 1), std::vector({8U}));
-  EXPECT_EQ(Link.gaps().size(), 2U);
+  EXPECT_EQ(Link.gaps().size(), 1U);
 }
 
 TEST(Link, TrustsTheBuildOverTheDirectories) {

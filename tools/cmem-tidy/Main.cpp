@@ -55,6 +55,9 @@ static cl::list<std::string> Paths(cl::Positional, cl::cat(Input),
                                    cl::desc("[path...] [-- compiler flags]"));
 static Text Database("p", Input, "dir",
                      "The build directory, or its compile_commands.json");
+static Text
+    BuildLog("build-log", Input, "file",
+             "Take the commands from a build's output; - is standard input");
 static List Excluded("exclude", Input, "glob",
                      "Leave out the units that match");
 static List ExtraArgs("extra-arg", Input, "flag",
@@ -158,6 +161,7 @@ constexpr StringRef Overview =
   cmem-tidy -p build [path...]        the CUDA units of a compile_commands.json
   cmem-tidy src/ a.cu -- -Iinc -DN=4  files and directories, with nvcc's flags
   cmem-tidy src/                      finds a database, or infers include paths
+  make -Bn | cmem-tidy --build-log -  the commands of a Makefile
   cmem-tidy libfoo.so                 built code; also OpenCL C and NVPTX IR
 
 Exit status: 0 no error; 1 an error; 2 wrong usage, or code was not analysed.
@@ -245,6 +249,7 @@ readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
   Request.Only = Only;
   Request.Verifies = Verify;
   Request.Input.SeparatesPrograms = Separate;
+  Request.Input.BuildLog = BuildLog;
   Request.Merges = Merge;
   if (auto [Index, Count] = StringRef(Shard).split('/');
       !Shard.empty() && (Index.getAsInteger(10, Request.Shard) ||

@@ -91,7 +91,7 @@ std::vector<std::string> findIdleFlags(const Invocation &Request) {
        "separate", "without OpenCL files");
   Idle(Request.WriteSummary.empty() && !Translates, "shard",
        "without --write-summary");
-  Idle(Request.Merges && Request.Input.Database.empty(), "exclude cuda-path",
+  Idle(Request.Merges && !Request.Input.namesBuild(), "exclude cuda-path",
        "with --merge; give it where the summaries are written");
   Idle(isGiven("no-cache"), "cache-dir cache-size", "with --no-cache");
   Idle(Request.Verbosity == Detail::Quiet, "verbose", "with --quiet");
@@ -102,11 +102,12 @@ std::vector<std::string> findIdleFlags(const Invocation &Request) {
          "with " + spelled(Mode));
 
   // A shell makes these of a variable that is not set.
-  for (StringRef Name : llvm::split(
-           "p cuda-path config config-file line-filter warnings-as-errors "
-           "export-fixes write-summary write-clang-database baseline "
-           "write-baseline cache-dir",
-           ' '))
+  for (StringRef Name :
+       llvm::split("p build-log cuda-path config config-file line-filter "
+                   "warnings-as-errors "
+                   "export-fixes write-summary write-clang-database baseline "
+                   "write-baseline cache-dir",
+                   ' '))
     Idle(static_cast<const cl::opt<std::string> *>(findOption(Name))->empty(),
          Name, "with an empty value");
   return Warnings;

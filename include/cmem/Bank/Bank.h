@@ -112,11 +112,12 @@ struct Banks {
   std::vector<unsigned> Summed;
   uint64_t Total = 0;
 
-  /// Of the device links that are not known, the fullest that could exist.
-  std::vector<unsigned> PossibleLink;
-
   /// The links, and the units that are in none.
   std::vector<const Bank *> real() const;
+  /// Code that was not analysed may add to Total.
+  bool isIncomplete() const {
+    return llvm::any_of(real(), std::mem_fn(&Bank::IsIncomplete));
+  }
 };
 
 Banks layOutBanks(const Linked &Names);
@@ -124,9 +125,11 @@ Banks layOutBanks(const Linked &Names);
 /// \p Own as a part of a device link, where an `extern` takes no room.
 Layout asLinked(const Layout &Own);
 
-/// Chooses Banks::PossibleLink among \p Units.
+/// The fullest device link that the build does not name and that could exist.
+/// With \p IsLikely, the directories must allow it too. Empty if all fit in
+/// one.
 std::vector<unsigned> findPossibleLink(const Linked &Link, const Banks &Laid,
-                                       ArrayRef<unsigned> Units);
+                                       bool IsLikely);
 
 /// The gap for links that are not known, if they could matter.
 std::optional<Gap> findUnknownLinks(const Linked &Link, const Banks &Laid);

@@ -97,9 +97,12 @@ struct BaselineFile {
 
   /// Whether the release that wrote it had \p Check, on or off.
   bool knows(StringRef Check) const;
+  bool knows(Gap::Kind What) const;
 
   /// Absent from what 0.1.0 wrote.
   std::vector<KnownCheck> Checks;
+  /// The kinds of gap that its release had. Absent from 0.1.0 and 0.2.0.
+  std::vector<KnownCheck> GapKinds;
   std::vector<KnownFinding> Findings;
   std::vector<Size> Sizes;
   std::vector<IncompleteUnit> Incomplete;
@@ -107,6 +110,7 @@ struct BaselineFile {
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("checks", Checks);
+    Field("gapKinds", GapKinds);
     Field("findings", Findings);
     Field("sizes", Sizes);
     Field("incomplete", Incomplete);

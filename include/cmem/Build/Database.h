@@ -8,6 +8,7 @@
 #define CMEM_BUILD_DATABASE_H
 
 #include "cmem/Build/Flags.h"
+#include "cmem/Model/Gap.h"
 #include <optional>
 
 namespace cmem {
@@ -22,6 +23,16 @@ struct CompileCommand {
 /// \p Path is the database's own, for messages and relative directories.
 Expected<std::vector<CompileCommand>> parseDatabase(StringRef Text,
                                                     StringRef Path);
+
+/// The compile and link commands in a build's output, which started in
+/// \p Directory. What a shell would compute is left out, and added to \p Gaps.
+std::vector<CompileCommand> parseBuildLog(StringRef Text, StringRef Directory,
+                                          std::vector<Gap> &Gaps);
+
+/// Whether \p Word only starts the command that follows it.
+bool isLauncher(StringRef Word);
+/// Whether \p Path names a compiler or an archiver.
+bool isBuildTool(StringRef Path);
 
 /// Marks a Clang command as the translation of one of nvcc's.
 inline constexpr StringRef TranslatedMark = "-D__CMEM_TIDY_NVCC__";

@@ -27,6 +27,10 @@ inline constexpr StringRef ShownPrefix = "__cmem_show",
 /// the user's own headers.
 inline constexpr StringRef InferredMark = "__CMEM_TIDY_INFERRED__";
 
+/// `-D` with this before "SPELLING=FILE", each in hexadecimal, makes an include
+/// take another file.
+inline constexpr StringRef AliasPrefix = "__CMEM_TIDY_ALIAS_";
+
 /// \p Definition is "NAME=VALUE", with a number for the value.
 std::string showMacro(const Twine &Definition);
 std::string hideMacro(StringRef Name);

@@ -7,6 +7,7 @@
 #ifndef CMEM_BUILD_PROJECT_H
 #define CMEM_BUILD_PROJECT_H
 
+#include "cmem/Build/HeaderFinder.h"
 #include "cmem/Build/Toolkit.h"
 #include "cmem/Model/Link.h"
 #include "cmem/Model/Unit.h"
@@ -57,8 +58,8 @@ struct Project {
   BuildDescription Build;
   /// If not empty, only what lies in these is reported.
   std::vector<std::string> Focus;
-  /// If not empty, a missing header is looked for among these files.
-  std::vector<std::string> InferenceFiles;
+  /// Is off if there are compile commands.
+  HeaderFinder Headers;
   /// The units come from listing directories, so one may be part of another.
   bool WasListed = false;
   /// The globs of --exclude that leave nothing out.
@@ -81,6 +82,10 @@ struct ProjectRequest {
   std::function<void(StringRef, std::vector<std::string> &)> Adjust;
   /// Each named OpenCL file is a program of its own.
   bool SeparatesPrograms = false;
+  /// A build's output, in place of a database. "-" is standard input.
+  std::string BuildLog;
+
+  bool namesBuild() const { return !Database.empty() || !BuildLog.empty(); }
 };
 
 Expected<Project> loadProject(const ProjectRequest &Request);

@@ -46,14 +46,6 @@ std::vector<std::string> sourcesIn(StringRef Directory);
 /// checkout, or else the working directory or \p Directory itself.
 std::string projectRootOf(StringRef Directory);
 
-/// The directory beside \p UnitFile, or else nearest to \p Includer, in which
-/// \p Spelling names one of
-/// \p Files.
-std::optional<std::string> inferIncludeDirectory(ArrayRef<std::string> Files,
-                                                 StringRef Spelling,
-                                                 StringRef Includer,
-                                                 StringRef UnitFile);
-
 } // namespace cmem
 
 #endif // CMEM_BUILD_SOURCETREE_H

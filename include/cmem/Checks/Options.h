@@ -22,7 +22,7 @@ struct CheckOptions {
   uint64_t ReadWays = 2, ParameterWays = 2;
   /// Each is an Impact.
   uint64_t ReadImpact = 0, ParameterImpact = 0;
-  uint64_t MinWastedBytes = 0, MinCopiedBytes = 64;
+  uint64_t MinWastedBytes = 0, MinCopiedBytes = 64, MinUnusedBytes = 512;
   uint64_t MaxTotal = Unlimited;
   std::optional<Compiler> Rules;
   std::string Links, SummaryDirectory;

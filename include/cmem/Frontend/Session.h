@@ -39,7 +39,7 @@ public:
   Session();
   ~Session();
 
-  ScanResult scan(const Unit &U, ArrayRef<std::string> InferenceFiles);
+  ScanResult scan(const Unit &U, const HeaderFinder &Headers);
   /// \p U must have the flags that the scan inferred.
   UnitContents parse(const Unit &U, const ScanResult &Scan,
                      const ParseOptions &Options);

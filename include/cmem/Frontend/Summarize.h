@@ -62,6 +62,9 @@ struct SourceWatch {
   /// The identifiers that were parsed, after macro expansion.
   std::vector<Name> Names;
   std::vector<Problem> Errors;
+  /// Code that parses, and that a missing header may change. No size rests on
+  /// it.
+  std::vector<Problem> Doubts;
   /// If set, whether the parse left out a function's body to save time.
   std::function<bool(const clang::FunctionDecl *)> IsPutOff;
   /// If set, whether a place is in a library's header that a plain -I names.

@@ -162,6 +162,9 @@ private:
   std::set<const EntryPoint *> Called;
   std::vector<Host> Hosts;
   std::vector<Gap> Gaps;
+  /// The names that only the directories resolved, and the first file with one.
+  std::vector<StringRef> Guessed;
+  unsigned FirstGuesser = 0;
 };
 
 raw_ostream &operator<<(raw_ostream &OS, const Linked &Link);

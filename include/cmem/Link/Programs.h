@@ -20,6 +20,8 @@
 #include "cmem/Model/Codebase.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/StringMap.h"
+#include <map>
+#include <set>
 
 namespace cmem {
 
@@ -62,6 +64,7 @@ private:
   void addHostLinks();
   void addDefinitions();
   const llvm::BitVector &hostLinksOf(StringRef Path) const;
+  ArrayRef<StringRef> mainsOf(unsigned File) const;
   bool shareKnownLink(unsigned A, unsigned B) const;
 
   std::vector<SmallVector<unsigned, 1>> LinksOf;
@@ -70,7 +73,10 @@ private:
   llvm::BitVector Libraries;
   /// By file, the files that define one of its functions, or its variables.
   std::vector<llvm::BitVector> Apart, Clashes;
-  SmallVector<unsigned, 1> Mains;
+  /// The paths of the files that define `main`.
+  std::set<StringRef> Mains;
+  /// By file, the nearest of those, once they are known.
+  mutable std::map<unsigned, SmallVector<StringRef, 1>> NearestMains;
 };
 
 } // namespace cmem

@@ -94,6 +94,13 @@ struct EntryPoint {
   /// A header declares it, or it is `extern "C"`: it is meant for other files.
   bool IsPublic = false;
 
+  const DeviceUse *use(StringRef Variable) const {
+    for (const DeviceUse &Use : Uses)
+      if (Use.Symbol == Variable)
+        return &Use;
+    return nullptr;
+  }
+
   template <class Visitor> void fields(Visitor &&Field) {
     Field("name", Name);
     Field("identifier", Identifier);

@@ -24,6 +24,7 @@ struct Gap {
   enum Kind : uint8_t {
     // A unit's own result is unsound.
     Failed,
+    MissingHeader,
     Partial,
 
     // A bank may hold more than was counted.
@@ -48,10 +49,12 @@ struct Gap {
     AssumedPart,
     AssumedLaunch,
     AssumedMacro,
+    AssumedRdc,
 
     UndecidedRead,
     UndecidedSize,
     UndecidedFinding,
+    UndecidedOrder,
     /// A profile shows replays in a kernel that has no finding.
     UnexplainedReplays,
 
@@ -94,6 +97,8 @@ struct Gap {
   std::string Subject;
   /// The variables that the code declares or uses, by identifier.
   std::vector<std::string> Names;
+  /// What the user can do to close it, if that can be said.
+  std::string Cure;
 
   bool isUnsound() const { return What <= Partial; }
   bool mayHoldBytes() const { return What <= UnknownLinks; }
@@ -109,11 +114,13 @@ struct Gap {
     Field("message", Message);
     Field("subject", Subject);
     Field("names", Names);
+    Field("cure", Cure);
   }
 };
 
 inline ArrayRef<StringRef> enumNames(Gap::Kind) {
   static constexpr StringRef Names[] = {"failed",
+                                        "missing-header",
                                         "partial",
                                         "link-input",
                                         "unknown-links",
@@ -133,9 +140,11 @@ inline ArrayRef<StringRef> enumNames(Gap::Kind) {
                                         "assumed-part",
                                         "assumed-launch",
                                         "assumed-macro",
+                                        "assumed-rdc",
                                         "undecided-read",
                                         "undecided-size",
                                         "undecided-finding",
+                                        "undecided-order",
                                         "unexplained-replays",
                                         "unverified",
                                         "size-differs",

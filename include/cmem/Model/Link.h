@@ -77,6 +77,8 @@ struct Surroundings {
   std::vector<std::string> Covered, Exempt;
   /// Include directories, for headers outside the roots.
   std::vector<std::string> SearchPath;
+  /// The host sources that define `main`. The survey finds them in each run.
+  std::vector<std::string> Mains;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("hostSources", HostSources);

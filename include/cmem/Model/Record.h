@@ -14,12 +14,16 @@ namespace cmem {
 /// A look among the project's files for a header that was missing.
 struct HeaderSearch {
   std::string Spelling, Includer;
-  std::optional<std::string> Directory;
+  /// An include directory that has it; or else the file that it stands for.
+  std::optional<std::string> Directory, File;
+
+  auto result() const { return std::tie(Directory, File); }
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("spelling", Spelling);
     Field("includer", Includer);
     Field("directory", Directory);
+    Field("file", File);
   }
 };
 
@@ -68,6 +72,10 @@ struct ScanResult {
   bool LooksUp = false;
   /// Sorted: under -rdc, the functions that it may define for other units.
   std::vector<std::string> Exports = {AnyName.str()};
+  /// Signs of -rdc: device code launches a kernel, or calls these functions,
+  /// which the unit only declares.
+  bool LaunchesOnDevice = false;
+  std::vector<std::string> DeviceImports;
   std::vector<SkippedLines> Skipped;
   /// The flags that find the headers that were missing.
   std::vector<std::string> InferredFlags;
@@ -76,6 +84,10 @@ struct ScanResult {
   uint64_t Weight = 0;
   std::vector<SharedHeader> Shareable;
 
+  bool canBeParsed() const {
+    return !Outline.fault() || Outline.fault()->What == Gap::MissingHeader;
+  }
+
   template <class Visitor> void fields(Visitor &&Field) {
     Field("outline", Outline);
     Field("needsParse", NeedsParse);
@@ -83,6 +95,8 @@ struct ScanResult {
     Field("hasKernels", HasKernels);
     Field("looksUp", LooksUp);
     Field("exports", Exports);
+    Field("launchesOnDevice", LaunchesOnDevice);
+    Field("deviceImports", DeviceImports);
     Field("skipped", Skipped);
     Field("inferredFlags", InferredFlags);
     Field("searches", Searches);
@@ -105,12 +119,12 @@ struct UnitRecord {
   FlagsStamp Stamp;
 
   bool mustBeParsed() const {
-    return !Scan.Outline.fault() &&
+    return Scan.canBeParsed() &&
            (Scan.NeedsParse || (Parameters && Scan.HasKernels));
   }
   /// It may launch or define something that another unit's reads depend on.
   bool mayMatter() const {
-    return !Scan.Outline.fault() &&
+    return Scan.canBeParsed() &&
            (Scan.NeedsParse || Scan.HasKernels ||
             Scan.Outline.Mode.Relocatable || !Scan.Outline.Imports.empty());
   }

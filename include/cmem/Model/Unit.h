@@ -86,8 +86,10 @@ struct UnitContents {
 
   /// The first of the worst gaps that make it unsound, if it has any.
   const Gap *fault() const {
-    const Gap *Failure = findGap(Gaps, Gap::Failed);
-    return Failure ? Failure : findGap(Gaps, Gap::Partial);
+    for (Gap::Kind What : {Gap::Failed, Gap::MissingHeader, Gap::Partial})
+      if (const Gap *Found = findGap(Gaps, What))
+        return Found;
+    return nullptr;
   }
   Status status() const {
     return !fault()                       ? Status::Analyzed

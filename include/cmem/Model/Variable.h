@@ -131,12 +131,15 @@ struct DeviceUsage {
   /// A `__device__` variable's initialiser holds its address.
   bool IsHeldByGlobal = false;
   std::vector<DeviceWrite> Writes;
+  /// A local of device code that has its name, if there is one.
+  Location Namesake;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("fixedReads", FixedReads);
     Field("isNamedOnDevice", IsNamed);
     Field("isHeldByGlobal", IsHeldByGlobal);
     Field("writes", Writes);
+    Field("namesake", Namesake);
   }
 };
 

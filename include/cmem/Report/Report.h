@@ -93,6 +93,11 @@ std::vector<const ReportedGap *> leadingGaps(const Report &R);
 /// One whole sentence: "Not seen: ...".
 std::string describeGap(const ReportedGap &G, const Report &R);
 
+/// A sentence for each header that is missing, and for each other unit that is
+/// unsound, with the gap that it is about.
+std::vector<std::pair<const ReportedGap *, std::string>>
+describeFaults(const Report &R);
+
 /// "solver +4,096 bytes, 3,328 free (stencil +4,096)".
 std::string describeChange(const BankChange &Change, const Report &R);
 

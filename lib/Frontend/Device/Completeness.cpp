@@ -307,8 +307,22 @@ std::vector<Gap> CompletenessCheck::run() {
   for (const Problem &E : Unit.Watch.Errors)
     if (!leavesAstWhole(E.ID))
       Errors.push_back(&E);
+  auto Doubts = llvm::to_vector(llvm::make_pointer_range(Unit.Watch.Doubts));
+  // Its own initialiser gives a variable no other size.
+  for (const ValueDecl *D : Doubts.empty() ? DeclSet() : Unit.Constants) {
+    for (const Problem *E : findErrorsInType(Unit, cast<VarDecl>(D), Doubts)) {
+      if (*Unit.Where.sources().getCharacterData(E->Loc) == '=' &&
+          Unit.Where.isWithin(E->Loc, D->getSourceRange()))
+        continue;
+      if (const Expr *Init = cast<VarDecl>(D)->getInit();
+          Init && Unit.Where.isWithin(E->Loc, Init->getSourceRange()))
+        continue;
+      blame(E, "may change the size of " + quote(Unit.nameOf(D)));
+      Unit.Unsized.insert(D);
+    }
+  }
   if (Errors.empty())
-    return {};
+    return Gaps;
   if (Unit.AST.getDiagnostics().hasFatalErrorOccurred()) {
     blame(Errors.back(), "stopped the parse");
     return Gaps;

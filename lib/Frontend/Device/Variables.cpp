@@ -170,6 +170,12 @@ void VariableDescriber::noteUses(const ValueDecl *D) {
   }
   if (!isOnDevice(D))
     return;
+  for (const NamedDecl *Local :
+       llvm::make_first_range(Unit.Graph[D].Assignments))
+    for (auto &[Own, V] : Described)
+      if (Local->getDeclName() == Own->getDeclName() &&
+          Local->getCanonicalDecl() != Own && V.OnDevice.Namesake.File.empty())
+        V.OnDevice.Namesake = Unit.Where.locate(Local->getLocation());
   for (const DeviceAccess &Access : accessesOf(Unit, D)) {
     auto *Found = Described.find(Access.Variable);
     if (Found == Described.end())

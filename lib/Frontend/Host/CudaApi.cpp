@@ -116,7 +116,7 @@ ArrayRef<CudaFunction> allCudaFunctions() {
 
       // Queries, settings and handles.
       {"cuda*{Get,Set,Create,Destroy}* cuda{Graph,Func,Occupancy,Ipc,Library,"
-       "Logs,Import,MemPool,UserObject,Profiler,Device,DevResource,"
+       "Logs,Import,MemPool,UserObject,Profiler,Bind,Unbind,Device,DevResource,"
        "DevSmResource}* "
        "cuda{ChooseDevice,InitDevice,MemAdvise,PeekAtLastError,"
        "EventElapsedTime,"

@@ -359,17 +359,41 @@ std::optional<Candidates> HostValues::ownField(const FieldDecl *Field,
 /// Of a global or a field: whatever it is ever given.
 Candidates HostValues::anyValueOf(const ValueDecl *D) {
   std::optional<Writes> Changes = writesOf(D);
-  if (!Changes || !Changes->empty() ||
-      (!D->getType().isConstant(AST) && isShared(D)))
+  if (!Changes || (!D->getType().isConstant(AST) && isShared(D)))
     return unknown();
-  if (const auto *V = dyn_cast<VarDecl>(D))
-    return V->getAnyInitializer() ? evaluate(V->getAnyInitializer(), {D})
-                                  : unknown();
+  Candidates Result;
+  for (const Mention &M :
+       Changes->empty() ? ArrayRef<Mention>() : mentionsOf(D)) {
+    Unit.Graph.withParents(M.Within);
+    const Stmt *User = accessPathOf(M.E, {}, Unit.Graph, AST).User;
+    if (!Changes->contains(User))
+      continue;
+    // Only a plain assignment of the whole does not depend on the one before.
+    const auto *Scalar = dyn_cast<BinaryOperator>(User);
+    const auto *Object = dyn_cast<CXXOperatorCallExpr>(User);
+    const Expr *Given =
+        Scalar && Scalar->getOpcode() == BO_Assign && Scalar->getLHS() == M.E
+            ? Scalar->getRHS()
+        : Object && Object->getOperator() == OO_Equal &&
+                Object->getArg(0) == M.E
+            ? Object->getArg(1)
+            : nullptr;
+    if (!Given ||
+        llvm::is_contained(
+            Open, std::pair<const Stmt *, const Frame *>(User, nullptr)))
+      return unknown();
+    Open.emplace_back(User, nullptr);
+    add(Result, evaluate(Given, {M.Within}));
+    Open.pop_back();
+  }
+  if (const auto *V = dyn_cast<VarDecl>(D)) {
+    add(Result, evaluate(V->getAnyInitializer(), {D}));
+    return Result;
+  }
 
   const auto *Record = dyn_cast<CXXRecordDecl>(D->getDeclContext());
   if (!Record || Record->isAggregate())
     return unknown();
-  Candidates Result;
   for (const CXXConstructorDecl *Declared : Record->ctors()) {
     if (Declared->isCopyOrMoveConstructor() && Declared->isDefaulted())
       continue;

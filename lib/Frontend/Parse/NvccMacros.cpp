@@ -209,6 +209,12 @@ void defineNvccMacros(Preprocessor &PP, IncludeStack &Stack, unsigned Major,
 }
 
 void adoptInferredDirectories(Preprocessor &PP) {
+  for (const auto &Macro : PP.getPreprocessorOpts().Macros)
+    if (auto [Name, File] = StringRef(Macro.first).split('=');
+        Name.consume_front(AliasPrefix))
+      for (const std::string &Spelling :
+           {'"' + llvm::fromHex(Name) + '"', '<' + llvm::fromHex(Name) + '>'})
+        PP.getHeaderSearchInfo().AddIncludeAlias(Spelling, llvm::fromHex(File));
   if (llvm::none_of(PP.getPreprocessorOpts().Macros,
                     [](const auto &M) { return M.first == InferredMark; }))
     return;

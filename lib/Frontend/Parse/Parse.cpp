@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Frontend/Device/UseGraph.h"
+#include "Frontend/MissingHeaders.h"
 #include "Repairs.h"
 #include "SessionImpl.h"
 #include "Shortcuts.h"
@@ -31,6 +32,7 @@ struct Attempt {
   bool Parameters, MayRepair, TakesShortcuts;
   SourceWatch Watch;
   std::optional<Shortcuts> Cuts;
+  MissingHeaders *Missing = nullptr;
   /// Nothing if the unit is to be parsed again.
   std::optional<SideContents> Result;
 };
@@ -89,6 +91,7 @@ protected:
                                                  StringRef) override {
     const IncludeStack &Stack =
         Session::Impl::prepare(Compiler.getPreprocessor(), A.Subject);
+    A.Missing = &MissingHeaders::watch(Compiler.getPreprocessor(), Stack);
     A.Fixes.watch(Compiler.getPreprocessor());
     A.Watch.IsOutside = [&Stack](SourceLocation Loc) {
       return Stack.isOutside(Loc);
@@ -97,13 +100,16 @@ protected:
       A.Cuts.emplace(Compiler, Stack);
       A.Watch.IsPutOff = [this](auto *F) { return A.Cuts->putOff(F); };
     }
-    A.Watch.attach(Compiler.getPreprocessor(),
-                   [this, &Compiler](const Token &T) {
-                     if (A.Subject.Command.Mode.Rules == Compiler::Nvcc)
-                       A.Fixes.onToken(T, Compiler.getSema());
-                     if (A.Cuts)
-                       A.Cuts->onToken(T);
-                   });
+    A.Watch.attach(
+        Compiler.getPreprocessor(), [this, &Compiler](const Token &T) {
+          if (A.Subject.Command.Mode.Rules == Compiler::Nvcc)
+            A.Fixes.onToken(T, Compiler.getSema());
+          if (A.Cuts)
+            A.Cuts->onToken(T);
+          if (T.is(tok::kw_typedef) || T.is(tok::kw_using) || T.is(tok::equal))
+            if (A.Missing->isInDoubt())
+              A.Missing->Doubts.push_back(T.getLocation());
+        });
     return std::make_unique<SummaryConsumer>(A, Compiler.getTarget());
   }
 
@@ -121,6 +127,9 @@ void SummaryConsumer::HandleTranslationUnit(ASTContext &AST) {
     });
   if (A.Fixes.takeProgress() && A.MayRepair)
     return;
+  for (SourceLocation Loc : A.Missing->Doubts)
+    A.Watch.Doubts.push_back(
+        {0, Loc, "a missing header may define a macro that this rests on"});
   while (!A.Cuts || !A.Cuts->wentTooFar()) {
     SideContents Side =
         summarize(AST, A.Watch, A.Subject.Command.Mode, A.Parameters);
@@ -167,6 +176,7 @@ static SideContents parseSide(Session::Impl &Shared, const Unit &U,
   // Any kernel may index a parameter, and Clang's own rules make constants of
   // variables that no token marks.
   bool TakesShortcuts = Options.TakesShortcuts && !Options.Parameters &&
+                        !Fixes.LacksHeaders &&
                         U.Command.Mode.Rules == Compiler::Nvcc;
   for (unsigned Round = 0; Round <= MaxRepairRounds;) {
     Attempt A{Fixes,
@@ -245,6 +255,7 @@ static UnitContents joinSides(const Unit &U, const ScanResult &Scan,
 UnitContents Session::parse(const Unit &U, const ScanResult &Scan,
                             const ParseOptions &Options) {
   Repairs Fixes;
+  Fixes.LacksHeaders = findGap(Scan.Outline.Gaps, Gap::MissingHeader);
   DeviceSymbols OnDevice;
   std::vector<SideContents> Sides;
   auto Parse = [&](const Target *For) {

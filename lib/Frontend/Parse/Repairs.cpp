@@ -15,6 +15,7 @@
 #include "clang/Sema/Scope.h"
 #include "clang/Sema/Sema.h"
 #include "clang/Sema/SemaCUDA.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
 
@@ -75,6 +76,20 @@ static StringRef wordAt(const SourceManager &Sources, SourceLocation Loc) {
       [](char C) { return isAsciiIdentifierContinue(C); });
 }
 
+/// The names that mean one type in every library. Empty for any other.
+static StringRef typeOfAlias(StringRef Name) {
+  return llvm::StringSwitch<StringRef>(Name)
+      .Cases({"uchar", "uint8_t", "uint8", "BYTE", "GLubyte"},
+             "(unsigned char)0")
+      .Cases({"schar", "int8"}, "(signed char)0")
+      .Cases({"uint16_t", "uint16"}, "(unsigned short)0")
+      .Cases({"uint32_t", "uint32", "UINT", "GLuint"}, "0U")
+      .Cases({"int32", "GLint"}, "0")
+      .Cases({"uint64_t", "uint64", "uintptr_t"}, "0UL")
+      .Case("int64", "0L")
+      .Default("");
+}
+
 bool Repairs::learnFrom(const Diagnostic &Info) {
   if (!Info.hasSourceManager() || Info.getLocation().isInvalid())
     return false;
@@ -103,6 +118,12 @@ bool Repairs::learnFrom(const Diagnostic &Info) {
   case diag::err_dynamic_var_init:
     // Its constructor may yet turn out empty, and changes no size in any case.
     Refused = Info.getLocation();
+    break;
+  case diag::err_unknown_typename:
+  case diag::err_undeclared_var_use:
+    if (StringRef Name = wordAt(Sources, Loc);
+        LacksHeaders && !typeOfAlias(Name).empty())
+      Progress |= Aliases.try_emplace(Name.str(), typeOfAlias(Name)).second;
     break;
   case diag::err_template_param_shadow:
     return true;
@@ -168,6 +189,10 @@ void Repairs::patchFiles(CompilerInstance &Compiler) const {
 }
 
 void Repairs::watch(Preprocessor &PP) const {
+  for (const auto &[Name, Zero] : Aliases)
+    PP.appendDefMacroDirective(
+        PP.getIdentifierInfo(Name),
+        makeMacro(PP, ("__typeof__(" + Zero + ")").str()));
   if (!Patches.empty())
     PP.addPPCallbacks(std::make_unique<PatchExpander>(PP, Patches));
 }

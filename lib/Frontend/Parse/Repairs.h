@@ -51,6 +51,9 @@ public:
   /// Must see each token as it is lexed.
   void onToken(const clang::Token &T, clang::Sema &Actions);
 
+  /// A missing header may have declared the usual names of integer types.
+  bool LacksHeaders = false;
+
   /// What replaces the token at some offset of a file.
   struct Patch {
     size_t Length;
@@ -64,6 +67,8 @@ private:
   void force(StringRef Name) { Progress |= Forced.insert(Name).second; }
 
   llvm::StringSet<> Forced;
+  /// Those names, each with its type.
+  std::map<std::string, StringRef> Aliases;
   std::map<std::string, std::map<size_t, Patch>> Patches;
   /// The name of a variable that Clang has just refused for its constructor.
   clang::SourceLocation Refused;

@@ -5,12 +5,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "DirectiveScan.h"
+#include "DeviceBodies.h"
 #include "Frontend/Host/CudaApi.h"
 #include "Frontend/IncludeStack.h"
+#include "Frontend/MissingHeaders.h"
 #include "Frontend/Places.h"
 #include "Qualifiers.h"
 #include "SharedHeaders.h"
 #include "StrayWords.h"
+#include "cmem/Build/HeaderFinder.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "clang/Basic/DiagnosticLex.h"
@@ -59,15 +62,14 @@ public:
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const Diagnostic &Info) override {
-    if (Level < DiagnosticsEngine::Error || Result.Failure)
+    // Past a missing header, an #error may be for want of it.
+    if (Level < DiagnosticsEngine::Error || Result.Failure ||
+        (Level < DiagnosticsEngine::Fatal && Missing &&
+         !Missing->Skipped.empty() &&
+         Info.getID() != diag::err_pp_file_not_found_angled_include_not_fatal))
       return;
-    // Clang goes on with the header beside the includer; nvcc does not.
-    if (Info.getID() == diag::err_pp_file_not_found_angled_include_not_fatal) {
+    if (Info.getID() == diag::err_pp_file_not_found)
       Result.MissingHeader = Info.getArgStdStr(0);
-      Result.MissingIsAngled = true;
-      Result.Includer = Info.getSourceManager().getFilename(
-          Info.getSourceManager().getFileLoc(Info.getLocation()));
-    }
     SmallString<128> Message;
     Info.FormatDiagnostic(Message);
     Result.Failure =
@@ -78,22 +80,10 @@ public:
               Message);
   }
 
+  const MissingHeaders *Missing = nullptr;
+
 private:
   DirectiveScan &Result;
-};
-
-/// Tells the tokens in the body of a kernel or of a plain device function.
-class DeviceBodies {
-public:
-  bool contains() const { return Braces; }
-  /// The statement so far says `__device__`, and has no parameters.
-  bool isInVariable() const { return IsDevice && !IsFunction; }
-  /// \p InAttribute is set within `__attribute__((...))`.
-  void add(const Token &T, StringRef Text, bool InAttribute);
-
-private:
-  unsigned Braces = 0;
-  bool IsDevice = false, IsFunction = false, HostMayUse = false;
 };
 
 /// Chooses how much of each file is read, and listens to what is.
@@ -114,17 +104,11 @@ public:
                         SrcMgr::CharacteristicKind Kind, FileID,
                         SourceLocation) override;
 
-  void InclusionDirective(SourceLocation Hash, const Token &, StringRef Name,
-                          bool IsAngled, CharSourceRange,
-                          OptionalFileEntryRef File, StringRef, StringRef,
-                          const Module *, bool,
+  void InclusionDirective(SourceLocation, const Token &, StringRef, bool,
+                          CharSourceRange, OptionalFileEntryRef, StringRef,
+                          StringRef, const Module *, bool,
                           SrcMgr::CharacteristicKind Kind) override {
     NextIsSystem = SrcMgr::isSystem(Kind);
-    if (File || !Result.MissingHeader.empty())
-      return;
-    Result.MissingHeader = Name;
-    Result.MissingIsAngled = IsAngled;
-    Result.Includer = Sources.getFilename(Hash);
   }
 
   /// `#pragma pack` changes a size, and no token.
@@ -151,6 +135,7 @@ private:
     Sharing.refuseLibrary();
   }
   void noteIdentifier(StringRef Name);
+  void noteCuda11(StringRef Text);
   void endSymbolCall();
   void noteStray(const Token &Word);
 
@@ -184,22 +169,6 @@ private:
 };
 
 } // namespace
-
-void DeviceBodies::add(const Token &T, StringRef Text, bool InAttribute) {
-  if (Braces) {
-    Braces += T.is(tok::l_brace) - T.is(tok::r_brace);
-  } else if (InAttribute) {
-    IsDevice |= Text == "device" || Text == "global";
-    HostMayUse |= Text == "host";
-  } else if (T.isOneOf(tok::l_brace, tok::r_brace, tok::semi)) {
-    bool Opens = T.is(tok::l_brace) && IsDevice && IsFunction && !HostMayUse;
-    *this = {};
-    Braces = Opens;
-  } else {
-    IsFunction |= T.is(tok::l_paren);
-    HostMayUse |= T.isOneOf(tok::equal, tok::kw_constexpr, tok::kw_auto);
-  }
-}
 
 std::optional<ArrayRef<dependency_directives_scan::Directive>>
 Listener::operator()(FileEntryRef File) {
@@ -278,6 +247,18 @@ void Listener::endSymbolCall() {
   Into.UserUsesSymbol |= Open.back().From == Origin::User;
 }
 
+void Listener::noteCuda11(StringRef Text) {
+  auto IsReference = [](StringRef Word) {
+    return Word == "texture" || Word == "surface";
+  };
+  Into.DeclaresTexture |=
+      IsReference(Text) && (Previous[1] == "struct" || Previous[1] == "class");
+  Into.UsesCuda11 |= (Text == "<" && IsReference(Previous[1]) &&
+                      Previous[0] != "::" && Names.isAtNamespaceScope()) ||
+                     Text == "cudaThreadSynchronize" ||
+                     Text == "cudaThreadExit";
+}
+
 void Listener::noteStray(const Token &Word) {
   StringRef Name = spellingOf(Word);
   Location Where = Places(Sources).locate(Word.getLocation());
@@ -309,6 +290,8 @@ void Listener::onToken(const Token &T) {
       noteStray(*Word);
   Names.add(Text, Name, In.From == Origin::User || In.Traits.Launches);
 
+  if (In.From == Origin::User)
+    noteCuda11(Text);
   if (Name) {
     noteIdentifier(Text);
   } else if (T.is(tok::semi)) {
@@ -338,6 +321,8 @@ void Listener::finish() {
   Result.Shareable = std::move(Sharing.Found);
   Into.Imports.insert_range(Names.imports());
   Into.Exports.insert_range(Names.Exported.keys());
+  Into.DeviceImports.insert_range(Bodies.imports());
+  Into.LaunchesOnDevice |= Bodies.Launches;
 }
 
 namespace {
@@ -345,13 +330,19 @@ namespace {
 class ScanAction : public PreprocessOnlyAction {
 public:
   ScanAction(Session::Impl &Shared, const Unit &U, UnitTokens &Into,
-             DirectiveScan &Result)
-      : Shared(Shared), U(U), Into(Into), Result(Result) {}
+             DirectiveScan &Result, FirstError &Errors, FindFunction CanFind)
+      : Shared(Shared), U(U), Into(Into), Result(Result), Errors(Errors),
+        CanFind(CanFind) {}
 
 protected:
   void ExecuteAction() override {
     Preprocessor &PP = getCompilerInstance().getPreprocessor();
     IncludeStack &Stack = Session::Impl::prepare(PP, U);
+    MissingHeaders &Missing = MissingHeaders::watch(PP, Stack);
+    Errors.Missing = &Missing;
+    Missing.CanFind = [&](StringRef Spelling) {
+      return CanFind && CanFind(Spelling, Stack.open().back().Ref->getName());
+    };
     Into.Skipped.watch(PP);
     auto Sharing =
         std::make_unique<SharedHeaders>(PP.getSourceManager(), Stack);
@@ -364,6 +355,12 @@ protected:
     PP.setTokenWatcher([&](const Token &T) { Own.onToken(T); });
     PreprocessOnlyAction::ExecuteAction();
     Own.finish();
+    for (const auto &[Spelling, Loc] : Missing.Skipped)
+      Result.Skipped
+          .emplace_back(gapAt(Gap::MissingHeader,
+                              Places(PP.getSourceManager()).locate(Loc),
+                              quote(Spelling) + " file not found"))
+          .Cure = cureForHeader(Spelling);
   }
 
 private:
@@ -371,12 +368,15 @@ private:
   const Unit &U;
   UnitTokens &Into;
   DirectiveScan &Result;
+  FirstError &Errors;
+  FindFunction CanFind;
 };
 
 } // namespace
 
 DirectiveScan scanDirectives(Session::Impl &Shared, const Unit &U,
-                             const Target *For, UnitTokens &Into) {
+                             const Target *For, UnitTokens &Into,
+                             FindFunction CanFind) {
   DirectiveScan Result;
   FirstError Diagnostics(Result);
   auto Compiler = Shared.createCompiler(U, For, Diagnostics);
@@ -384,7 +384,7 @@ DirectiveScan scanDirectives(Session::Impl &Shared, const Unit &U,
     Result.Failure = gapAt(Gap::Failed, {}, toString(Compiler.takeError()));
     return Result;
   }
-  ScanAction Action(Shared, U, Into, Result);
+  ScanAction Action(Shared, U, Into, Result, Diagnostics, CanFind);
   (*Compiler)->ExecuteAction(Action);
   return Result;
 }

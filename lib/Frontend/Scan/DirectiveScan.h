@@ -47,6 +47,11 @@ struct UnitTokens {
   bool FileUsesSymbol = false, UserUsesSymbol = false;
   bool HasDeviceVariable = false;
   llvm::StringSet<> Imports, Exports;
+  /// See ScanResult.
+  bool LaunchesOnDevice = false;
+  llvm::StringSet<> DeviceImports;
+  /// The user's code names what CUDA 12 dropped, or declares it.
+  bool UsesCuda11 = false, DeclaresTexture = false;
   /// One for each word that only a missing macro explains.
   std::vector<Gap> Strays;
 };
@@ -57,12 +62,17 @@ struct DirectiveScan {
   std::string HostCode, AllCode;
   std::vector<SharedHeader> Shareable;
   std::optional<Gap> Failure;
-  std::string MissingHeader, Includer;
-  bool MissingIsAngled = false;
+  /// The header that it failed for, if any.
+  std::string MissingHeader;
+  /// One for each that it went on without.
+  std::vector<Gap> Skipped;
 };
 
+/// Ends at a missing header for which \p CanFind holds, given its includer.
+using FindFunction = function_ref<bool(StringRef Spelling, StringRef Includer)>;
 DirectiveScan scanDirectives(Session::Impl &Shared, const Unit &U,
-                             const Target *For, UnitTokens &Into);
+                             const Target *For, UnitTokens &Into,
+                             FindFunction CanFind = nullptr);
 
 bool mayTestTarget(StringRef Text);
 

@@ -21,7 +21,7 @@
 namespace cmem {
 
 /// Headers that are looked for, one after another, for one unit.
-constexpr unsigned MaxInferredDirectories = 64;
+constexpr unsigned MaxInferredDirectories = 256;
 
 /// Reads cuRAND's one table off its header: `__constant__ double NAME[] =
 /// {...}` under two linkages. Nothing if the header has another form.
@@ -65,11 +65,13 @@ namespace {
 class Scanner {
 public:
   Scanner(Session::Impl &Shared, const Unit &U) : Shared(Shared), U(U) {}
-  ScanResult run(ArrayRef<std::string> InferenceFiles);
+  ScanResult run(const HeaderFinder &Headers);
 
 private:
   bool isReadable();
-  DirectiveScan scanWithInference(ArrayRef<std::string> InferenceFiles);
+  DirectiveScan scanWithInference(const HeaderFinder &Headers);
+  void infer(ArrayRef<std::string> Flags, Gap Why);
+  void addMissing(const DirectiveScan &Run);
   bool mayDifferByTarget() const;
   void dividePasses(const DirectiveScan &Newest);
   void testDoubts(const DirectiveScan &Newest);
@@ -102,28 +104,66 @@ bool Scanner::isReadable() {
   return !Result.Outline.fault();
 }
 
-DirectiveScan Scanner::scanWithInference(ArrayRef<std::string> InferenceFiles) {
+void Scanner::infer(ArrayRef<std::string> Flags, Gap Why) {
+  llvm::append_range(U.Command.Parser, Flags);
+  llvm::append_range(Result.InferredFlags, Flags);
+  Result.Outline.Gaps.push_back(std::move(Why));
+}
+
+DirectiveScan Scanner::scanWithInference(const HeaderFinder &Headers) {
+  bool IsCuda11 =
+      !U.Kit.isAtLeast(12, 0) || U.Command.Mode.Rules != Compiler::Nvcc;
   for (unsigned Tries = 0;; ++Tries) {
     Tokens = UnitTokens();
-    DirectiveScan Run =
-        scanDirectives(Shared, U, &U.Command.Targets.back(), Tokens);
-    if (Run.MissingHeader.empty() || Tries == MaxInferredDirectories)
+    std::optional<HeaderSearch> Found;
+    DirectiveScan Run = scanDirectives(
+        Shared, U, &U.Command.Targets.back(), Tokens,
+        [&](StringRef Spelling, StringRef Includer) {
+          if (Found || Tries >= MaxInferredDirectories ||
+              llvm::any_of(Result.Searches, [&](const HeaderSearch &Earlier) {
+                return Earlier.Spelling == Spelling;
+              }))
+            return false;
+          const HeaderSearch &Search = Result.Searches.emplace_back(
+              Headers.find(Spelling, Includer, U.File, U.Kit.Root));
+          if (Search.Directory || Search.File)
+            Found = Search;
+          return Found.has_value();
+        });
+    if (Found && Found->Directory) {
+      // A folder of portability headers must not hide the system's.
+      infer({("-D" + InferredMark).str(), "-idirafter", *Found->Directory},
+            {Gap::AssumedHeaders,
+             {*Found->Directory},
+             "headers are in " + displayPath(*Found->Directory)});
+    } else if (Found) {
+      infer(("-D" + AliasPrefix + llvm::toHex(Found->Spelling) + "=" +
+             llvm::toHex(*Found->File))
+                .str(),
+            {Gap::AssumedHeaders,
+             {},
+             quote(Found->Spelling) + " means " + displayPath(*Found->File),
+             Found->Spelling});
+    } else if (Tokens.UsesCuda11 && !Tokens.DeclaresTexture &&
+               !std::exchange(IsCuda11, true)) {
+      infer({"-include", "cmem_cuda11.h"},
+            {Gap::AssumedToolkit,
+             {},
+             "the code is for CUDA 11, so what later toolkits dropped was read "
+             "as it was there",
+             "11"});
+    } else {
       return Run;
-    std::optional<std::string> Found = inferIncludeDirectory(
-        InferenceFiles, Run.MissingHeader, Run.Includer, U.File);
-    Result.Searches.push_back({Run.MissingHeader, Run.Includer, Found});
-    if (!Found)
-      return Run;
-    // A folder of portability headers must not hide the system's.
-    for (auto *Flags : {&U.Command.Parser, &Result.InferredFlags}) {
-      if (!Tries)
-        Flags->push_back(("-D" + InferredMark).str());
-      llvm::append_values(*Flags, "-idirafter", *Found);
     }
-    Result.Outline.Gaps.push_back({Gap::AssumedHeaders,
-                                   {*Found},
-                                   "headers are in " + displayPath(*Found)});
   }
+}
+
+void Scanner::addMissing(const DirectiveScan &Run) {
+  std::vector<Gap> &Gaps = Result.Outline.Gaps;
+  for (const Gap &Missing : Run.Skipped)
+    if (llvm::none_of(
+            Gaps, [&](const Gap &G) { return G.Subject == Missing.Subject; }))
+      Gaps.push_back(Missing);
 }
 
 bool Scanner::mayDifferByTarget() const {
@@ -147,6 +187,7 @@ void Scanner::dividePasses(const DirectiveScan &Newest) {
     if (!Result.TestsTarget || For == &U.Command.Targets.back())
       return Newest;
     DirectiveScan Run = scanDirectives(Shared, U, For, Tokens);
+    addMissing(Run);
     if (Run.Failure)
       addGap(Result.Outline.Gaps, *Run.Failure);
     llvm::erase_if(Result.Shareable, [&](const SharedHeader &Own) {
@@ -230,14 +271,14 @@ void Scanner::describeFiles() {
   }
 }
 
-ScanResult Scanner::run(ArrayRef<std::string> InferenceFiles) {
+ScanResult Scanner::run(const HeaderFinder &Headers) {
   UnitSummary &Outline = Result.Outline;
   static_cast<Compilation &>(Outline) = U.describe();
   Result.Exports.clear();
   if (!isReadable())
     return Result;
 
-  DirectiveScan Newest = scanWithInference(InferenceFiles);
+  DirectiveScan Newest = scanWithInference(Headers);
   if (StringRef(Newest.MissingHeader).starts_with("hip/"))
     Newest.Failure->Message += "; HIP is not supported";
   if (llvm::is_contained({"ctype.h", "climits", "cmath", "cstdlib"},
@@ -248,6 +289,7 @@ ScanResult Scanner::run(ArrayRef<std::string> InferenceFiles) {
                       "install them with g++ (apt), gcc-c++ (dnf) or gxx "
                       "(conda), or name a compiler that has them with -ccbin",
                       "host headers"};
+  addMissing(Newest);
   if (Newest.Failure)
     fail(*Newest.Failure);
   else
@@ -257,10 +299,10 @@ ScanResult Scanner::run(ArrayRef<std::string> InferenceFiles) {
     fail(gapAt(Gap::Failed, {},
                "neither its name nor its text says that it is CUDA C++; give "
                "'-x cu' if it is"));
-  if (Outline.fault())
+  if (!Result.canBeParsed())
     Outline.Passes.clear();
   describeFiles();
-  if (Outline.fault())
+  if (!Result.canBeParsed())
     return Result;
 
   Result.Skipped = Tokens.Skipped.finish(Outline.Gaps);
@@ -287,6 +329,8 @@ ScanResult Scanner::run(ArrayRef<std::string> InferenceFiles) {
   };
   Outline.Imports = Sorted(Tokens.Imports);
   Outline.Defines = Sorted(Tokens.Exports);
+  Result.LaunchesOnDevice = Tokens.LaunchesOnDevice;
+  Result.DeviceImports = Sorted(Tokens.DeviceImports);
   if (U.Command.Mode.Relocatable && Tokens.HasDeviceCode) {
     Tokens.Exports.insert(UnnamedFunction);
     Result.Exports = Sorted(Tokens.Exports);
@@ -294,8 +338,8 @@ ScanResult Scanner::run(ArrayRef<std::string> InferenceFiles) {
   return Result;
 }
 
-ScanResult Session::scan(const Unit &U, ArrayRef<std::string> InferenceFiles) {
-  return Scanner(*Self, U).run(InferenceFiles);
+ScanResult Session::scan(const Unit &U, const HeaderFinder &Headers) {
+  return Scanner(*Self, U).run(Headers);
 }
 
 } // namespace cmem

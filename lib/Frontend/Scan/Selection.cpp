@@ -54,7 +54,7 @@ Codebase assemble(std::vector<UnitRecord> &Records, BuildDescription Build,
   std::vector<unsigned> Chosen, Waiting, Idle;
   for (auto [Index, Record] : llvm::enumerate(Records)) {
     Code.Units.push_back(Record.Scan.Outline);
-    if (!Record.Scan.Outline.fault())
+    if (Record.Scan.canBeParsed())
       (Record.mustBeParsed() ? Chosen
        : Record.mayMatter()  ? Waiting
                              : Idle)

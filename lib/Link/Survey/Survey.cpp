@@ -134,6 +134,12 @@ Survey::Impl::Impl(Codebase &Code)
       Others.insert(std::move(Real));
   for (const std::string &Path : Others)
     Near.push_back(Graph.add(Path));
+  // The directories matter only where the build names no programs.
+  for (const std::string &Path : Around.HostSources)
+    if (const File &F = Graph.files()[Graph.add(Path)];
+        Code.Build.HostLinks.empty() && F.Text.contains(" main") &&
+        F.names().Defined.contains("main"))
+      Code.Build.Around.Mains.push_back(Path);
 }
 
 /// The files that lead to a use of \p Name in text that was not analysed.
