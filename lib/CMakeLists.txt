@@ -2,8 +2,8 @@ configure_file(../include/cmem/Config.h.in "${PROJECT_BINARY_DIR}/include/cmem/C
 
 # The headers that the tool supplies to CUDA code are part of the program.
 set(builtin_headers "")
-foreach(name nvcc_prelude.h nvcc_functions.h cmem_cuda11.h omp.h cccl/cuda/std/string_view
-             fallback/curand_mtgp32_kernel.h)
+foreach(name nvcc_prelude.h nvcc_functions.h cmem_cuda11.h cmem_opencv.h omp.h
+             cccl/cuda/std/string_view fallback/curand_mtgp32_kernel.h)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "Frontend/Parse/Headers/${name}")
   file(READ "Frontend/Parse/Headers/${name}" text)
   string(APPEND builtin_headers "{\"${name}\", R\"header(${text})header\"},\n")

@@ -57,7 +57,7 @@ static bool wasDropped(StringRef Name) {
                        "sm_11_atomic_functions.h", "sm_12_atomic_functions.h",
                        "sm_13_double_functions.h", "math_functions_dbl_ptx3.h",
                        "device_double_functions.hpp", "device_functions.hpp",
-                       "math_functions.hpp"},
+                       "device_functions_decls.h", "math_functions.hpp"},
                       Name);
 }
 

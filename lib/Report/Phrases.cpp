@@ -182,11 +182,12 @@ std::string verdictLine(const Report &R) {
     Unsound += IsShown && U.fault();
     Failed += IsShown && U.status() == Status::Failed;
   }
-  std::string Line = (!Counts.empty()   ? listed(Counts) + " in "
-                      : Failed == Shown ? "Nothing was analysed of "
-                      : Unsound ? "Nothing was found in what could be read of "
-                                : "No findings in ") +
-                     counted(Shown, "unit");
+  std::string Line =
+      (!Counts.empty()    ? listed(Counts) + " in "
+       : Failed == Shown  ? "Nothing was analysed of "
+       : Unsound == Shown ? "Nothing was found in what could be read of "
+                          : "No findings in ") +
+      counted(Shown, "unit");
   if (Unsound && Failed < Shown)
     Line += ", " + grouped(Unsound) + " of them not fully analysed";
   if (size_t Count = llvm::count_if(R.Gaps, [](const ReportedGap &G) {

@@ -76,3 +76,13 @@ LAUNCH(graphNode) {
   cudaGraphInstantiate(&ready, graph, 0);
   cudaGraphLaunch(ready, 0);
 }
+KERNEL(fromSetter, 4) { ROW; }
+class Stage {
+  dim3 Block;
+
+public:
+  Stage() : Block(8, 8) {}
+  void reset() { Block = dim3(8, 8); }
+  void run(const int *in, int *out, int n) { fromSetter<<<4, Block>>>(in, out, n); }
+};
+LAUNCH(fromSetter) { Stage s; s.reset(); s.run(in, out, n); }

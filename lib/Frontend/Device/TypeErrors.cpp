@@ -17,6 +17,7 @@
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/Basic/DiagnosticLex.h"
 
 using namespace clang;
 
@@ -177,7 +178,7 @@ findErrorsInType(ParsedUnit &Unit, const VarDecl *V,
   };
   std::vector<const SourceWatch::Problem *> Found;
   for (const SourceWatch::Problem *E : Errors) {
-    if (E->Loc.isInvalid())
+    if (E->Loc.isInvalid() || E->ID == diag::err_pp_hash_error)
       continue;
     bool IsInMethod = llvm::any_of(
         Of.Bodies, [&](SourceRange R) { return Where.isWithin(E->Loc, R); });

@@ -135,7 +135,7 @@ private:
     Sharing.refuseLibrary();
   }
   void noteIdentifier(StringRef Name);
-  void noteCuda11(StringRef Text);
+  void noteDialect(StringRef Text);
   void endSymbolCall();
   void noteStray(const Token &Word);
 
@@ -247,7 +247,7 @@ void Listener::endSymbolCall() {
   Into.UserUsesSymbol |= Open.back().From == Origin::User;
 }
 
-void Listener::noteCuda11(StringRef Text) {
+void Listener::noteDialect(StringRef Text) {
   auto IsReference = [](StringRef Word) {
     return Word == "texture" || Word == "surface";
   };
@@ -257,6 +257,14 @@ void Listener::noteCuda11(StringRef Text) {
                       Previous[0] != "::" && Names.isAtNamespaceScope()) ||
                      Text == "cudaThreadSynchronize" ||
                      Text == "cudaThreadExit";
+  if (Text.starts_with("PtrStep"))
+    (Previous[1] == "struct" ? Into.DeclaresViews : Into.UsesViews) = true;
+  Into.UsesCxx20 |=
+      (Text == "concept" && Previous[1] == ">") || Text == "consteval" ||
+      (Previous[0] == "std" && Previous[1] == "::" &&
+       llvm::is_contained({"bit_cast", "floating_point", "integral", "numbers",
+                           "ranges", "same_as", "source_location", "span"},
+                          Text));
 }
 
 void Listener::noteStray(const Token &Word) {
@@ -291,7 +299,7 @@ void Listener::onToken(const Token &T) {
   Names.add(Text, Name, In.From == Origin::User || In.Traits.Launches);
 
   if (In.From == Origin::User)
-    noteCuda11(Text);
+    noteDialect(Text);
   if (Name) {
     noteIdentifier(Text);
   } else if (T.is(tok::semi)) {

@@ -51,7 +51,9 @@ struct UnitTokens {
   bool LaunchesOnDevice = false;
   llvm::StringSet<> DeviceImports;
   /// The user's code names what CUDA 12 dropped, or declares it.
-  bool UsesCuda11 = false, DeclaresTexture = false;
+  bool UsesCuda11 = false, DeclaresTexture = false, UsesCxx20 = false;
+  /// OpenCV's `PtrStep` and its kin.
+  bool UsesViews = false, DeclaresViews = false;
   /// One for each word that only a missing macro explains.
   std::vector<Gap> Strays;
 };

@@ -113,6 +113,10 @@ void Scanner::infer(ArrayRef<std::string> Flags, Gap Why) {
 DirectiveScan Scanner::scanWithInference(const HeaderFinder &Headers) {
   bool IsCuda11 =
       !U.Kit.isAtLeast(12, 0) || U.Command.Mode.Rules != Compiler::Nvcc;
+  bool HasViews = false;
+  bool HasStandard = llvm::any_of(U.Command.Parser, [](StringRef Flag) {
+    return Flag.starts_with("-std=");
+  });
   for (unsigned Tries = 0;; ++Tries) {
     Tokens = UnitTokens();
     std::optional<HeaderSearch> Found;
@@ -152,6 +156,21 @@ DirectiveScan Scanner::scanWithInference(const HeaderFinder &Headers) {
              "the code is for CUDA 11, so what later toolkits dropped was read "
              "as it was there",
              "11"});
+    } else if (Tokens.UsesCxx20 && !std::exchange(HasStandard, true)) {
+      infer({"-std=gnu++20"},
+            {Gap::AssumedFlags, {}, "the code is C++20", "-std"});
+    } else if (Tokens.UsesViews && !Tokens.DeclaresViews &&
+               llvm::any_of(
+                   Run.Skipped,
+                   [](const Gap &Missing) {
+                     return StringRef(Missing.Subject).contains("opencv2/");
+                   }) &&
+               !std::exchange(HasViews, true)) {
+      // The header's own gap says that the unit is partial.
+      for (const char *Flag : {"-include", "cmem_opencv.h"}) {
+        U.Command.Parser.emplace_back(Flag);
+        Result.InferredFlags.emplace_back(Flag);
+      }
     } else {
       return Run;
     }

@@ -57,7 +57,9 @@ _CMEM_FETCH(texCubemap)
 
 #define _CMEM_SURFACE(_Name)                                                   \
   template <class _T, int _Kind, class... _A>                                  \
-  __device__ void _Name##write(_T, surface<void, _Kind>, _A...) {}             \
+  __device__ void _Name##write(_T __v, surface<void, _Kind>, _A... __a) {      \
+    _Name##write(__v, cudaSurfaceObject_t(), __a...);                          \
+  }                                                                            \
   template <class _T, int _Kind, class... _A>                                  \
   __device__ void _Name##read(_T *__to, surface<void, _Kind>, _A... __a) {     \
     _Name##read(__to, cudaSurfaceObject_t(), __a...);                          \

@@ -1,1 +1,1 @@
-#include "missing.h"
+#error unknown platform
