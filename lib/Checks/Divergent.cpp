@@ -125,11 +125,12 @@ static void checkReads(CheckContext &Context, bool Parameters) {
   size_t First = Context.Findings.size();
   std::vector<std::vector<const Read *>> ReadsOf;
   for (auto &[Key, S] : Sites) {
-    const Read &Worst =
-        **llvm::max_element(S.Reads, [](const Read *A, const Read *B) {
-          return std::pair(isCertain(*A), A->Ways) <
-                 std::pair(isCertain(*B), B->Ways);
-        });
+    Read Worst = **llvm::max_element(S.Reads, [](const Read *A, const Read *B) {
+      return std::pair(isCertain(*A), A->Ways) <
+             std::pair(isCertain(*B), B->Ways);
+    });
+    // The code that was lost may launch narrower blocks.
+    Worst.IsExact &= !Code.Units[Worst.KernelIn.Unit].fault();
     llvm::SetVector<unsigned> Units;
     llvm::SetVector<std::string, std::vector<std::string>,
                     std::set<std::string>>

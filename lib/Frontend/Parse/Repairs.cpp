@@ -206,10 +206,35 @@ void Repairs::relaxScopes(const Token &T, Sema &Actions) {
   AfterParenthesis = T.is(tok::r_paren);
 }
 
+/// To nvcc, `template class C<T>;` also covers members that are defined later.
+static void instantiateLateMembers(const DeclContext &Scope, Sema &Actions) {
+  for (Decl *D : Scope.noload_decls()) {
+    if (isa<NamespaceDecl, LinkageSpecDecl>(D) &&
+        !Actions.getSourceManager().isInSystemHeader(D->getLocation()))
+      instantiateLateMembers(*cast<DeclContext>(D), Actions);
+    const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(D);
+    if (!Class ||
+        Class->getSpecializationKind() != TSK_ExplicitInstantiationDefinition)
+      continue;
+    for (CXXMethodDecl *Method : Class->methods())
+      if (Method->getTemplateSpecializationKind() ==
+              TSK_ImplicitInstantiation &&
+          !Method->isDefined() &&
+          Method->getTemplateInstantiationPattern()->isDefined()) {
+        Method->setTemplateSpecializationKind(
+            TSK_ExplicitInstantiationDefinition, Class->getLocation());
+        Actions.PendingInstantiations.emplace_back(Method,
+                                                   Class->getLocation());
+      }
+  }
+}
+
 /// Forces from `NAME(` until the parser has acted on the declarator, which it
 /// has by the time it asks for the token after the next `;` or `{`.
 void Repairs::onToken(const Token &T, Sema &Actions) {
   relaxScopes(T, Actions);
+  if (T.is(tok::eof) && !T.getEofData())
+    instantiateLateMembers(*Actions.Context.getTranslationUnitDecl(), Actions);
   if (Refused.isValid())
     for (Decl *D : Actions.CurContext->noload_decls())
       if (isa<VarDecl>(D) && D->getLocation() == Refused) {
