@@ -54,7 +54,9 @@ def main() -> bool:
     parser.add_argument("new", type=command_of)
     parser.add_argument("folder", type=Path, help="holds one directory for each checkout")
     args = parser.parse_args()
-    checkouts = sorted(path for path in args.folder.iterdir() if path.is_dir() and path.name[0] != ".")
+    checkouts = sorted(
+        path for path in args.folder.iterdir() if path.is_dir() and path.name[0] != "."
+    )
     if not checkouts:
         parser.error(f"{args.folder} holds no checkout")
 

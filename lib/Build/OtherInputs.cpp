@@ -6,8 +6,8 @@
 
 #include "DeviceLinks.h"
 #include "ProjectLoader.h"
-#include "cmem/Build/SourceTree.h"
 #include "cmem/Binary/Binary.h"
+#include "cmem/Build/SourceTree.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/Support/FileSystem.h"

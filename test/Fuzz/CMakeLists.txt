@@ -8,7 +8,8 @@ add_library(CMemFuzzed STATIC
   Sandbox.cpp "${lib}/Build/Database.cpp" "${lib}/Build/Flags.cpp" "${lib}/Build/LinkSteps.cpp"
   "${lib}/Build/OptionsFiles.cpp" "${lib}/Build/SourceTree.cpp"
   "${lib}/Support/Files.cpp" "${lib}/Support/Serialize.cpp"
-  "${lib}/Support/Wording.cpp" "${lib}/Build/HostFlags.cpp" "${lib}/Model/Gap.cpp" "${lib}/Model/Location.cpp")
+  "${lib}/Support/Wording.cpp" "${lib}/Support/Writing.cpp" "${lib}/Build/HostFlags.cpp"
+  "${lib}/Build/Macros.cpp" "${lib}/Model/Gap.cpp" "${lib}/Model/Location.cpp")
 get_target_property(built_sources CMemBinary SOURCES)
 target_sources(CMemFuzzed PRIVATE ${built_sources})
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)

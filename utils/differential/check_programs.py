@@ -37,7 +37,8 @@ def program(dice: Random, relocatable: bool) -> dict[str, str]:
         "void fill(float *h);\n",
         "kernel.cu": '#include "row.h"\n'
         + (f"__constant__ float row[32]{initial};\n" if shared else "")
-        + f"__global__ void blur(float *o) {{ o[threadIdx.x] += {f'row[{index}]' if index else 1}; }}\n"
+        + "__global__ void blur(float *o) { o[threadIdx.x] += "
+        + (f"row[{index}]; }}\n" if index else "1; }\n")
         + dice.choice(["void fill(float *h) { cudaMemcpyToSymbol(row, h, 128); }\n", ""]),
         "main.cu": '#include "row.h"\n'
         + (f"__device__ int at(int i) {{ return {dice.choice('i0')}; }}\n" if relocatable else "")

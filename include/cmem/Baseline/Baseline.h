@@ -14,8 +14,8 @@
 #ifndef CMEM_BASELINE_BASELINE_H
 #define CMEM_BASELINE_BASELINE_H
 
-#include "cmem/Report/Report.h"
 #include "cmem/Baseline/BaselineFile.h"
+#include "cmem/Report/Report.h"
 
 namespace cmem {
 
