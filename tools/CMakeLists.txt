@@ -22,5 +22,6 @@ set_target_properties(cmem-clang-tidy PROPERTIES
 add_executable(CMemTidy::cmem-clang-tidy ALIAS cmem-clang-tidy)
 
 add_executable(cmem-inspect EXCLUDE_FROM_ALL cmem-inspect/Main.cpp)
-target_link_libraries(cmem-inspect PRIVATE CMemDriver clangTidy clang-cpp LLVM)
+# A linker that drops unneeded libraries must have met a user of Clang's before it meets that one.
+target_link_libraries(cmem-inspect PRIVATE CMemDriver CMemFrontend clangTidy clang-cpp LLVM)
 set_target_properties(cmem-inspect PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
