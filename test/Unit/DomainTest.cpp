@@ -22,8 +22,6 @@
 using namespace llvm;
 using namespace cmem::lanes;
 
-namespace {
-
 using Numbers = std::array<uint32_t, WarpSize>;
 
 /// A value, and one execution that it must stand for.
@@ -41,8 +39,6 @@ protected:
   // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::mt19937 Random{1};
 };
-
-} // namespace
 
 constexpr unsigned Trials = 3000;
 
