@@ -75,8 +75,11 @@ std::vector<bool> matchFindings(const BaselineTerms &Terms,
     return join_items('\n', E.Check, E.Symbol, E.Function);
   };
   std::map<std::string, std::vector<Known>> Unclaimed;
-  for (const Known &E : Old.Findings)
+  for (Known E : Old.Findings) {
+    if (!Old.knowsMediumImpact() && E.ReadImpact == Impact::Low)
+      E.ReadImpact = Impact::Medium;
     Unclaimed[Identity(E)].push_back(E);
+  }
   for (std::vector<Known> &Alike : make_second_range(Unclaimed))
     stable_sort(Alike, [](const Known &A, const Known &B) {
       return std::pair(A.Level, A.Ways) < std::pair(B.Level, B.Ways);
@@ -109,6 +112,27 @@ std::vector<bool> matchFindings(const BaselineTerms &Terms,
       IsMatched[Index] = true;
       IsKnown[Index] = This != Worse;
     }
+  }
+
+  // Releases up to 0.2.0 had one entry for a load, whatever subscripts led to
+  // it.
+  for (auto [Index, F] : enumerate(R.Findings)) {
+    if (IsMatched[Index] || !F.Read || F.Read->Loads.empty() ||
+        Old.knowsMediumImpact())
+      continue;
+    IsKnown[Index] =
+        all_of(seq(F.Read->Loads.size()), [&, &F = F](size_t Load) {
+          Known Now = describe(F.atLoad(Load), Terms);
+          auto Covers = [&](Known E) {
+            E.ReadImpact = E.ReadImpact
+                               ? std::max(E.ReadImpact, {Impact::Medium})
+                               : E.ReadImpact;
+            return Identity(E) == Identity(Now) && isSameCode(E, Now) &&
+                   isNoWorse(E, Now);
+          };
+          erase_if(Unclaimed[Identity(Now)], Covers);
+          return any_of(Old.Findings, Covers);
+        });
   }
 
   // A unit that was not analysed has no findings, and has fixed none.

@@ -8,6 +8,7 @@
 #include "ProjectLoader.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Wording.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

@@ -34,11 +34,13 @@ static void explainContents(Finding &F, const Layout &L, uint64_t Limit) {
     if (Left != L.Bytes)
       Others.push_back(quote(O.Var->Name));
     Left -= std::min(Left, O.Bytes);
+    if (F.IsOverflow)
+      F.ToMove.push_back(O.Var);
   }
   if (!Largest.empty())
     F.Advice.push_back(
         {Largest.front().Var->Where,
-         adviseMoving(*Largest.front().Var) +
+         adviseMoving(*Largest.front().Var, /*PrefersParameter=*/true) +
              (Others.empty() ? ""
                              : "; to make room, also move " + listed(Others))});
 }

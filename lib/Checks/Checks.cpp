@@ -14,10 +14,10 @@ ArrayRef<CheckInfo> allChecks() {
       {"Limit", &O::Limit, 1, UINT32_MAX},
       {"WarnPercent", &O::WarnPercent, 0, 100}};
   static const OptionInfo OfParameter[] = {
-      {"MinImpact", &O::ParameterImpact, 0, 1, enumNames(Impact())},
+      {"MinImpact", &O::ParameterImpact, 0, 2, enumNames(Impact())},
       {"MinWays", &O::ParameterWays, 2, 32}};
   static const OptionInfo OfRead[] = {
-      {"MinImpact", &O::ReadImpact, 0, 1, enumNames(Impact())},
+      {"MinImpact", &O::ReadImpact, 0, 2, enumNames(Impact())},
       {"MinWays", &O::ReadWays, 2, 32}};
   static constexpr OptionInfo OfDuplicate[] = {
       {"MinBytes", &O::MinWastedBytes, 0, O::Unlimited}};
@@ -55,6 +55,9 @@ ArrayRef<CheckInfo> allChecks() {
        CheckInfo::AllUnits, OfTotal},
       {"cmem-unfilled", "Kernels read a constant that nothing fills",
        checkUnfilled},
+      {"cmem-uniform-walk",
+       "A loop walks a table uniformly, and may thrash the constant cache",
+       checkUniformWalk},
       {"cmem-unused", "A constant takes room, and no device code reads it",
        checkUnused, CheckInfo::Constants, OfUnused},
       {"cmem-upload-order",
@@ -75,33 +78,6 @@ StringRef nameOf(void (*Run)(CheckContext &)) {
       allChecks(), [&](const CheckInfo &C) { return C.Run == Run; });
   assert(Found != allChecks().end() && "each check has a row");
   return Found->Name;
-}
-
-std::string adviseMoving(const Variable &V, StringRef Declaration) {
-  if (V.Input == InputKind::OpenCL)
-    return (V.Form.IsArgument
-                ? "declare " + quote(V.Name)
-                : "put " + quote(V.Name) + " in a buffer, and pass it") +
-           " as 'const __global " + V.Form.ElementType +
-           " *restrict'; use an image if you need filtering, clamping or 2-D "
-           "locality";
-  if (V.Input == InputKind::Numba)
-    return "Numba puts each global array that a function names in constant "
-           "memory, once for each function; "
-           "copy this one with cuda.to_device, and pass it as an argument";
-  if (V.Input == InputKind::Ir)
-    return "move " + quote(V.Name) +
-           " to global memory, or pass it to the kernel as an array";
-  if (!V.isUsers())
-    return quote(V.Name) +
-           " is a library's: copy it to global memory and read it there, as a "
-           "'const " +
-           V.Form.ElementType + " *__restrict__' parameter";
-  return "move " + quote(V.Name) + " to global memory: declare it " +
-         Declaration.str() + (V.Form.HasLdg ? " and read it with __ldg" : "") +
-         ", or allocate it and pass it as a 'const " + V.Form.ElementType +
-         " *__restrict__' parameter; use a texture object if you need "
-         "filtering, clamping or 2-D locality";
 }
 
 static auto identity(const Finding &F) {

@@ -65,6 +65,7 @@ void checkDivergentParameter(CheckContext &Context);
 void checkParameterCopy(CheckContext &Context);
 void checkParameterSize(CheckContext &Context);
 void checkUnfilled(CheckContext &Context);
+void checkUniformWalk(CheckContext &Context);
 void checkUnused(CheckContext &Context);
 void checkDuplicate(CheckContext &Context);
 void checkSymbolCall(CheckContext &Context);

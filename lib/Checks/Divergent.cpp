@@ -90,6 +90,23 @@ static void reportUndecided(CheckContext &Context, const Read &R,
   F.Read.emplace();
 }
 
+/// Records the loads of a finding that is at their subscript.
+static void addLoads(Finding &F, ArrayRef<const Read *> Reads) {
+  std::set<std::pair<Location, std::string>> Loads;
+  for (const Read *R : Reads)
+    if (R->Subscript.Line && R->Where.Line)
+      Loads.insert({R->Where, R->Function});
+  if (Loads.empty())
+    return;
+  F.Read->Loads.assign(Loads.begin(), Loads.end());
+  F.Notes.push_back(
+      {Loads.begin()->first,
+       "the element is loaded here" +
+           (Loads.size() > 1
+                ? ", and at " + counted(Loads.size() - 1, "more place")
+                : "")});
+}
+
 static void checkReads(CheckContext &Context, bool Parameters) {
   const Codebase &Code = Context.Code;
   struct Site {
@@ -116,7 +133,7 @@ static void checkReads(CheckContext &Context, bool Parameters) {
       reportUndecided(Context, R, V);
       continue;
     }
-    Site &S = Sites[{R.Where.File.empty() ? V->Where : R.Where,
+    Site &S = Sites[{R.place().File.empty() ? V->Where : R.place(),
                      V ? V->Where : Location(), V ? V->Identifier : R.Symbol}];
     S.Var = S.Var ? S.Var : V;
     S.Reads.push_back(&R);
@@ -147,12 +164,14 @@ static void checkReads(CheckContext &Context, bool Parameters) {
         std::get<0>(Key), Units.getArrayRef(), S.Var,
         describe(Worst, S.Var, Name, Member, partOfParameter(Worst, Code)));
     F.Subject = Name;
-    F.Function = Worst.Function;
+    F.Function =
+        Worst.Subscript.Line ? Worst.SubscriptFunction : Worst.Function;
     F.Read = {Worst.Ways,       Worst.IsExact,         Worst.DependsOnData,
               Worst.IsStaging,  Worst.BlockShapeCures, Worst.Lanes,
               isCertain(Worst), Worst.IsAmbiguous};
     F.Read->Member = Member;
     F.Notes = Worst.Notes;
+    addLoads(F, S.Reads);
     if (Code.Units[Worst.KernelIn.Unit].Mode.Input == InputKind::OpenCL) {
       F.Message = inOpenCLTerms(F.Message);
       for (Note &Each : F.Notes)

@@ -19,10 +19,10 @@ using namespace llvm;
 namespace cmem {
 
 /// Extra turns for each instruction.
-constexpr double HighCost = 0.05;
-/// A table below that is high if it has this much, and those like it in one
-/// kernel reach HighCost together.
-constexpr double ContributingCost = HighCost / 5;
+constexpr double HighCost = 0.1, MediumCost = 0.05;
+/// A table that has this much is ranked by the sum of all in its kernel that
+/// are below HighCost.
+constexpr double ContributingCost = 0.01;
 /// A kernel that takes less of a profile's time is not worth a change.
 constexpr double MinTimeShare = 0.01;
 
@@ -42,6 +42,7 @@ static bool isMeasured(const Read *R) { return R->Cost && R->Cost->TimeShare; }
 static Table sumUp(ArrayRef<const Read *> Reads) {
   Table Result;
   Result.IsMeasured = any_of(Reads, isMeasured);
+  std::map<std::pair<KernelKey, unsigned>, ReadCost> ByRun;
   for (const Read *R : Reads) {
     if (Result.IsMeasured && !isMeasured(R)) {
       Result.Unmeasured.insert(R->Kernel);
@@ -49,26 +50,30 @@ static Table sumUp(ArrayRef<const Read *> Reads) {
       Result.HasUnknown = true;
     } else {
       auto [Sum, IsNew] =
-          Result.ByKernel.try_emplace({R->KernelIn, R->Kernel}, *R->Cost);
-      // Each read has the launch that is worst for it.
+          ByRun.try_emplace({{R->KernelIn, R->Kernel}, R->Cost->Run}, *R->Cost);
       if (!IsNew)
         Sum->second.Turns += R->Cost->share() * Sum->second.Instructions;
     }
   }
+  for (const auto &[Key, Sum] : ByRun)
+    if (ReadCost &Worst = Result.ByKernel[Key.first];
+        Sum.share() >= Worst.share())
+      Worst = Sum;
   return Result;
 }
 
 static TableCost rate(const Table &T,
                       const std::map<KernelKey, double> &OfSmallTables) {
-  TableCost Result{T.HasUnknown ? Impact::High : Impact::Low};
+  TableCost Result{T.HasUnknown ? Impact::Medium : Impact::Low};
   for (const auto &[Kernel, Cost] : T.ByKernel) {
     double Share = Cost.share();
-    if ((Share >= HighCost ||
-         (Share >= ContributingCost && OfSmallTables.at(Kernel) >= HighCost)) &&
-        Cost.TimeShare.value_or(1) >= MinTimeShare)
-      Result.Level = Impact::High;
+    double Ranked = Share < ContributingCost
+                        ? Share
+                        : std::max(Share, OfSmallTables.at(Kernel));
+    if (Ranked >= MediumCost && Cost.TimeShare.value_or(1) >= MinTimeShare)
+      Result.Level = std::max(
+          Result.Level, Ranked >= HighCost ? Impact::High : Impact::Medium);
     Result.Cost = std::max(Result.Cost.value_or(0), Share);
-    Result.Turns += Cost.Turns;
     if (Cost.TimeShare)
       Result.TimeShare =
           Result.TimeShare.value_or(0) + *Cost.TimeShare * Share / (1 + Share);

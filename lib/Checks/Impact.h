@@ -7,7 +7,7 @@
 /// \file
 /// Takes the findings about divergent reads, each with the reads that it stands
 /// for, and gives each its variable's impact and a note that says why. A read
-/// with no cost makes its variable's impact high.
+/// with no cost makes its variable's impact at least medium.
 ///
 //===----------------------------------------------------------------------===//
 

@@ -130,6 +130,7 @@ static void addCure(Finding &F, const Linked &Link, const Instance &Lead,
   F.Rewrite.Refusal = refuseFix(Link, All);
   if (!F.Rewrite.Refusal.empty())
     return Say("--fix leaves it: " + F.Rewrite.Refusal);
+  F.IsFixable = true;
   std::map<Location, bool> Places;
   for (const Instance &Each : All)
     for (const ParameterDeclaration &D : Each.Own->Declarations)

@@ -46,7 +46,8 @@ static Finding *reportCrossing(CheckContext &Context, bool IsOfLink,
                            " is the largest, with " +
                            counted(Largest.front().Bytes, "byte")});
     F.Advice.push_back(
-        {Largest.front().Var->Where, adviseMoving(*Largest.front().Var)});
+        {Largest.front().Var->Where,
+         adviseMoving(*Largest.front().Var, /*PrefersParameter=*/true)});
   }
   return &F;
 }

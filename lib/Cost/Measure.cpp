@@ -22,7 +22,7 @@ struct KnownKernel {
 
 static void add(KernelProfile &Into, const KernelProfile &More) {
   for (auto Member : {&KernelProfile::Replays, &KernelProfile::Instructions,
-                      &KernelProfile::Nanoseconds}) {
+                      &KernelProfile::Nanoseconds, &KernelProfile::Misses}) {
     (Into.*Member).Sum += (More.*Member).Sum;
     (Into.*Member).Launches += (More.*Member).Launches;
   }
@@ -46,6 +46,7 @@ static void divide(const KnownKernel &Kernel, double TimeShare) {
     ReadCost &Cost = R->Cost ? *R->Cost : R->Cost.emplace();
     Cost.Turns = Part * replayShare(Kernel.Measured) * Cost.Instructions;
     Cost.TimeShare = TimeShare;
+    Cost.Run = 0;
   }
 }
 
@@ -97,6 +98,11 @@ std::vector<std::string> applyProfile(Codebase &Code, const Profile &Measured) {
                      ? Each.Measured.Nanoseconds.Sum / AllTime
                      : 1);
   }
+  for (Traffic &Each : Code.Traffics)
+    if (auto Found = Kernels.find(Each.Kernel);
+        Found != Kernels.end() && Found->second.Measured.hasMisses())
+      Each.Misses = Found->second.Measured.Misses.mean() /
+                    Found->second.Measured.Instructions.mean();
   for (const auto &[Name, Entry] : Unexplained)
     if (const auto &[Where, Own] = Entry; Own.isComplete() && Own.Replays.Sum)
       Code.Build.Gaps.push_back({Gap::UnexplainedReplays, Where,

@@ -20,9 +20,11 @@ using Member = KernelProfile::Metric KernelProfile::*;
 
 static Error refuse(const Twine &Why) {
   return makeError(
-      Why + "; make a profile with: ncu --csv --print-kernel-base mangled "
-            "--metrics gpu__time_duration.sum,smsp__inst_executed.sum,"
-            "sm__idc_divergent_instruction_replays.sum PROGRAM > profile.csv");
+      Why +
+      "; make a profile with: ncu --csv --print-kernel-base mangled "
+      "--metrics gpu__time_duration.sum,smsp__inst_executed.sum,"
+      "sm__idc_divergent_instruction_replays.sum,"
+      "smsp__imc_requests_lookup_miss_tag_miss.sum PROGRAM > profile.csv");
 }
 
 static Row splitRow(StringRef Line) {
@@ -49,18 +51,20 @@ static Member metricNamed(StringRef Name) {
       .Cases({"smsp__inst_executed.sum", "sm__inst_executed.sum",
               "Executed Instructions"},
              &KernelProfile::Instructions)
+      .Case("smsp__imc_requests_lookup_miss_tag_miss.sum",
+            &KernelProfile::Misses)
       .Cases({"gpu__time_duration.sum", "Duration"},
              &KernelProfile::Nanoseconds)
       .Default(nullptr);
 }
 
-/// To instructions or nanoseconds. Zero for another unit.
+/// To a count or nanoseconds. Zero for another unit.
 static double scaleOf(StringRef Unit) {
   return StringSwitch<double>(Unit)
-      .Cases({"", "inst", "ns", "nsecond"}, 1)
-      .Cases({"Kinst", "us", "usecond"}, 1e3)
-      .Cases({"Minst", "ms", "msecond"}, 1e6)
-      .Cases({"Ginst", "s", "second"}, 1e9)
+      .Cases({"", "inst", "request", "ns", "nsecond"}, 1)
+      .Cases({"Kinst", "Krequest", "us", "usecond"}, 1e3)
+      .Cases({"Minst", "Mrequest", "ms", "msecond"}, 1e6)
+      .Cases({"Ginst", "Grequest", "s", "second"}, 1e9)
       .Default(0);
 }
 
@@ -198,7 +202,9 @@ Expected<Profile> readProfiles(ArrayRef<std::string> Paths) {
     if (Error Failure = readProfile(Path, All))
       return Failure;
   if (!Paths.empty() &&
-      none_of(make_second_range(All), std::mem_fn(&KernelProfile::isComplete)))
+      none_of(make_second_range(All), [](const KernelProfile &Each) {
+        return Each.isComplete() || Each.hasMisses();
+      }))
     return refuse("no kernel in " + listed(map_to_vector(Paths, quote)) +
                   " has both its replays and its instructions");
   return All;

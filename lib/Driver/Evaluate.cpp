@@ -100,9 +100,13 @@ static void suppress(Report &R) {
         }))
       return true;
     bool IsHidden =
-        !F.IsOverflow &&
-        (R.Text.hasNoLint(F.Where, F.Check) ||
-         (F.Read && F.Var && R.Text.hasNoLint(F.Var->Where, F.Check)));
+        !F.IsOverflow && (R.Text.hasNoLint(F.Where, F.Check) ||
+                          ((F.Read || !F.ToMove.empty()) && F.Var &&
+                           R.Text.hasNoLint(F.Var->Where, F.Check)) ||
+                          (F.Read && !F.Read->Loads.empty() &&
+                           all_of(F.Read->Loads, [&](const auto &Load) {
+                             return R.Text.hasNoLint(Load.first, F.Check);
+                           })));
     R.Suppressed += IsHidden && !F.Undecided;
     return IsHidden;
   });
@@ -133,7 +137,7 @@ Expected<std::unique_ptr<Report>> evaluate(Codebase &Code,
   addUnreadTables(Code);
   Around.addCheckout();
 
-  estimateCosts(R->Link, Code.Reads);
+  Code.Traffics = estimateCosts(R->Link, Code.Reads);
   R->Laid = layOutBanks(R->Link);
   if (!How.Measured.empty())
     R->Warnings = applyProfile(Code, How.Measured);

@@ -81,7 +81,16 @@ Error deliver(const Report &R, const Invocation &Request, RunResult &Into) {
     Into.Status = HasErrors;
   reportGaps(R, Into);
 
+  if (!Request.Explained.empty())
+    if (Error Failure =
+            explainVariable(R, Request.Explained, Request.ColorsOutput)
+                .moveInto(Into.Output))
+      return Failure;
+  if (Request.ShowsDiff)
+    Into.Output += unifiedDiff(R);
   for (const auto &[How, Path] : Request.Outputs) {
+    if (Path == "-" && (Request.ShowsDiff || !Request.Explained.empty()))
+      continue;
     std::string Text;
     raw_string_ostream Stream(Text);
     Stream.enable_colors(Path == "-" ? Request.ColorsOutput
@@ -103,7 +112,7 @@ Error deliver(const Report &R, const Invocation &Request, RunResult &Into) {
   Into.Messages.push_back({Message::Plain, *Done});
   std::vector<std::string> Unpaid;
   for (const Finding &F : R.Findings)
-    if (F.Rewrite.makes(Fix::MoveToGlobal) &&
+    if (F.Rewrite.makes(Fix::MoveToGlobal) && F.Read &&
         F.Read->Table.Level == Impact::Low)
       Unpaid.push_back(quote(F.Subject));
   if (!Unpaid.empty())
@@ -111,7 +120,7 @@ Error deliver(const Report &R, const Invocation &Request, RunResult &Into) {
         {Message::Note, "moving " + listed(Unpaid, Unpaid.size()) +
                             " is unlikely to pay; with the option '" +
                             keyOf(&CheckOptions::ReadImpact).second +
-                            ": high', --fix leaves tables of low impact"});
+                            ": medium', --fix leaves tables of low impact"});
   return Error::success();
 }
 

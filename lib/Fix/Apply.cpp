@@ -65,9 +65,10 @@ Expected<std::string> applyFixes(ArrayRef<Finding> Findings,
                                  const Codebase &Code) {
   Texts Files;
   llvm::StringMap<Replacements> ByFile;
-  size_t Moved = 0, Marked = 0;
+  size_t Moved = 0, Hidden = 0, Marked = 0;
   for (const Finding &F : Findings) {
-    Moved += F.Rewrite.makes(Fix::MoveToGlobal);
+    Moved += F.Rewrite.makes(Fix::MoveToGlobal) ? F.Rewrite.Variables : 0;
+    Hidden += F.Rewrite.makes(Fix::GenericLoad);
     Marked += F.Rewrite.makes(Fix::GridConstant);
     if (Error Failure = addEdits(Files, F, ByFile))
       return Failure;
@@ -85,8 +86,10 @@ Expected<std::string> applyFixes(ArrayRef<Finding> Findings,
   if (Error Failure = rewriteFiles(Fixed))
     return makeError(toString(std::move(Failure)) + ", so nothing was fixed");
   SmallVector<std::string, 2> Done;
-  if (Moved || !Marked)
+  if (Moved || !(Hidden || Marked))
     Done.push_back("moved " + counted(Moved, "variable") + " to global memory");
+  if (Hidden)
+    Done.push_back("gave " + counted(Hidden, "variable") + " a generic load");
   if (Marked)
     Done.push_back("made " + counted(Marked, "parameter") +
                    " __grid_constant__");

@@ -114,6 +114,9 @@ void planEdits(llvm::MutableArrayRef<Move> Moves, const Linked &Link) {
 
   // One refusal can hold back the other variables of a declaration.
   for (bool Changed = true; std::exchange(Changed, false);) {
+    for (Move &M : Moves)
+      if (isMoved(&M) && M.NeedsConst && !M.AddsConst)
+        M.Refusal = AliasRefusal;
     for (const auto &[Where, S] : Statements) {
       Changed |= agreeOnWords(S);
       if (llvm::all_of(S.all(),
@@ -132,6 +135,12 @@ void planEdits(llvm::MutableArrayRef<Move> Moves, const Linked &Link) {
   }
   for (const Statement &S : llvm::make_second_range(Statements))
     editStatement(S);
+  std::set<Location> Edited;
+  for (Move &M : Moves)
+    for (const Location &Where : M.Skipped)
+      if (isMoved(&M) && !Statements.count(Where) &&
+          Edited.insert(Where).second)
+        M.Edits.push_back({Where, unsigned(Keyword.size()), "__device__"});
 }
 
 } // namespace cmem

@@ -16,6 +16,7 @@
 
 #include "cmem/Link/Linked.h"
 #include "cmem/Model/Finding.h"
+#include <set>
 
 namespace cmem {
 
@@ -26,10 +27,18 @@ struct Move {
   bool AddsConst = false;
   /// `const` would make it local, and a link may show that.
   bool AddsExtern = false;
+  /// Without `const`, the move would bring back stores.
+  bool NeedsConst = false;
+  /// The keywords of its declarations that no unit parsed.
+  std::set<Location> Skipped;
   std::vector<Edit> Edits;
   /// Why there are none.
   std::string Refusal;
 };
+
+/// Why Move::NeedsConst stops a move.
+inline constexpr StringRef AliasRefusal =
+    "in global memory it might alias the kernel's output, and add stores";
 
 /// All but the edits.
 Move considerMove(const Variable &V, const Linked &Link);

@@ -62,9 +62,12 @@ Move considerMove(const Variable &V, const Linked &Link) {
     Copy C = M.Declared[Next];
     for (const Copy &Alias : Link.aliasesOf(C))
       AddPlace(Alias.Var->Where);
+    for (const Location &Keyword : Link.skippedKeywords(C))
+      M.Skipped.insert(Keyword);
     for (const Copy &Other : Link.named(C.Var->Symbol))
       for (const Declaration &Theirs : Other.Var->Declarations)
-        if (llvm::any_of(C.Var->Declarations, [&](const Declaration &Own) {
+        if (M.Skipped.count(Theirs.Keyword) ||
+            llvm::any_of(C.Var->Declarations, [&](const Declaration &Own) {
               return Own.Name == Theirs.Name;
             }))
           AddPlace(Other.Var->Where);
@@ -74,7 +77,7 @@ Move considerMove(const Variable &V, const Linked &Link) {
   M.AddsConst = llvm::any_of(
       M.Declared, [](const Copy &C) { return C.Var->Form.IsInitialized; });
   for (const Copy &C : M.Declared) {
-    M.AddsConst &= canBeConst(C, Link);
+    M.AddsConst &= M.Skipped.empty() && canBeConst(C, Link);
     M.AddsExtern |= C.Var->Link == Linkage::Strong &&
                     (Link.Code.Units[C.In.Unit].Mode.Relocatable ||
                      C.Var->Declarations.size() > 1);

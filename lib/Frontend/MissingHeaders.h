@@ -21,6 +21,7 @@
 #define CMEM_LIB_FRONTEND_MISSINGHEADERS_H
 
 #include "Frontend/IncludeStack.h"
+#include "clang/Lex/Token.h"
 
 namespace cmem {
 

@@ -117,6 +117,10 @@ std::vector<Variable> describeVariables(ParsedUnit &Unit);
 std::vector<Declaration> describeDeclarations(ParsedUnit &Unit,
                                               const clang::VarDecl *V);
 
+/// Nothing if the use \p U in \p D reads at a fixed offset, or not at all.
+std::optional<Mention> describeMention(ParsedUnit &Unit,
+                                       const clang::ValueDecl *D, const Use &U);
+
 /// The constants that might not compile, or might change their meaning, with
 /// `const`. \p Code is all that can name them.
 DeclSet findMutableConstants(ParsedUnit &Unit, const DeclSet &Code);

@@ -28,6 +28,8 @@ public:
   Reason distant() const;
   Reason redeclare() const;
   Reason define() const;
+  /// Its declarations that the preprocessor skipped.
+  std::vector<const Gap *> skipped() const;
 
 private:
   Reason expand(const std::string &Macro, const Declaration &D) const;
@@ -145,6 +147,18 @@ Reason Inquiry::expand(const std::string &Macro, const Declaration &D) const {
   return reason(findGap(Code.Build.Gaps, Gap::Redeclared, Macro));
 }
 
+std::vector<const Gap *> Inquiry::skipped() const {
+  std::vector<const Gap *> Found;
+  for (auto [Index, Other] : enumerate(Code.Units))
+    for (const Gap &G : Other.Gaps)
+      if (G.What == Gap::Skipped && G.names(V.Identifier) &&
+          (Index == C.In.Unit ||
+           (Link.isShareable(C) && (Link.Files.mayMeet(C.In.Unit, Index) ||
+                                    U.includes(G.Where.File)))))
+        Found.push_back(&G);
+  return Found;
+}
+
 Reason Inquiry::redeclare() const {
   if (U.fault())
     return because(displayPath(U.File) + " was not fully analysed");
@@ -161,15 +175,11 @@ Reason Inquiry::redeclare() const {
         return Found;
   }
 
-  bool IsShareable = Link.isShareable(C);
-  for (auto [Index, Other] : enumerate(Code.Units))
-    if (const Gap *Skipped = findGap(Other.Gaps, Gap::Skipped, V.Identifier);
-        Skipped && (Index == C.In.Unit ||
-                    (IsShareable && (Link.Files.mayMeet(C.In.Unit, Index) ||
-                                     U.includes(Skipped->Where.File)))))
+  for (const Gap *Skipped : skipped())
+    if (!Skipped->IsSoleKeyword)
       return because("it is also declared at " + displayLine(Skipped->Where) +
                      ", which the preprocessor skipped");
-  if (!IsShareable)
+  if (!Link.isShareable(C))
     return std::nullopt;
   if (U.Mode.Relocatable && !Link.seesAllUnits())
     return because("other units may declare it");
@@ -207,6 +217,14 @@ Reason Inquiry::define() const {
       return because("no unit has main, so the link may take more");
   }
   return std::nullopt;
+}
+
+std::vector<Location> Linked::skippedKeywords(const Copy &C) const {
+  std::vector<Location> Keywords;
+  for (const Gap *Skipped : Inquiry(*this, C).skipped())
+    if (Skipped->IsSoleKeyword)
+      Keywords.push_back(Skipped->Where);
+  return Keywords;
 }
 
 bool Linked::seesAllUnits() const {

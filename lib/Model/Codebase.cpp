@@ -20,9 +20,9 @@ std::string Codebase::variableName(const Read &R) const {
   return V ? V->Name : R.Symbol;
 }
 
-std::string Codebase::kernelName(const Read &R) const {
-  const EntryPoint *Entry = pass(R.KernelIn).entry(R.Kernel);
-  return Entry ? Entry->Name : R.Kernel;
+std::string Codebase::kernelName(PassRef In, StringRef Symbol) const {
+  const EntryPoint *Entry = pass(In).entry(Symbol);
+  return Entry ? Entry->Name : Symbol.str();
 }
 
 std::vector<Target> Codebase::targetsOf(ArrayRef<unsigned> Members) const {

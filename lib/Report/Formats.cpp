@@ -32,8 +32,10 @@ std::vector<std::string> fingerprints(const Report &R) {
   llvm::StringMap<unsigned> Seen;
   std::vector<std::string> Digests;
   for (const Finding &F : R.Findings) {
-    std::string Key =
-        llvm::join_items('\n', F.Check, F.Subject, F.Function, codeOf(F, R));
+    // A read is known by its load, wherever it is reported.
+    Finding Known = F.Read && !F.Read->Loads.empty() ? F.atLoad(0) : F;
+    std::string Key = llvm::join_items('\n', F.Check, F.Subject, Known.Function,
+                                       codeOf(Known, R));
     Digests.push_back(digest(Key + std::to_string(Seen[Key]++)));
   }
   return Digests;

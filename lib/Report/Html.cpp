@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Diff.h"
 #include "Formats.h"
 #include "llvm/Support/Format.h"
+#include <set>
 
 namespace cmem {
 
@@ -40,6 +42,10 @@ table { border-collapse: collapse; width: 100%; }
 td, th { text-align: left; padding: .1rem .6rem .1rem 0; border-bottom: 1px solid var(--soft); }
 .verdict { font-size: 1.15rem; font-weight: 600; }
 .high { color: var(--bad); font-weight: 600; }
+.medium { color: #b70; font-weight: 600; }
+.diff > * { display: block; text-decoration: none; }
+.diff ins { background: #4a43; }
+.diff del { background: #d333; }
 .zoom { margin-top: .6rem; }
 summary { cursor: pointer; }
 td:nth-child(n+3), th:nth-child(n+3) { text-align: right; white-space: nowrap; }
@@ -195,7 +201,14 @@ static void printSource(raw_ostream &Out, const Location &Where,
 
 static void printLanes(raw_ostream &Out, const Divergence &Read) {
   Out << "<div class=\"lanes\">";
-  for (auto [Lane, Group] : llvm::enumerate(Read.Lanes))
+  // Lanes that are not known to agree must, once the table has no more places.
+  std::vector<unsigned> Groups = Read.Lanes;
+  std::map<unsigned, unsigned> Numbers;
+  for (unsigned &Group : Groups)
+    Group = Group ? Numbers.try_emplace(Group, Numbers.size() % Read.Ways + 1)
+                        .first->second
+                  : 0;
+  for (auto [Lane, Group] : llvm::enumerate(Groups))
     Out << "<span title=\"lane " << Lane
         << (Group ? "\" class=\"hue\" style=\"" + hue(Group) + "\">" +
                         std::to_string(Group)
@@ -203,8 +216,28 @@ static void printLanes(raw_ostream &Out, const Divergence &Read) {
         << "</span>";
   Out << "</div><p class=\"place\">Lanes 0 to 31. Those with one number share "
          "an address"
-      << (Read.DependsOnData ? "; the data may make more of them agree" : "")
+      << (Read.DependsOnData ? "; this is a worst case, and the data decide"
+          : Numbers.size() > Read.Ways ? "; this is a worst case"
+                                       : "")
       << ".</p>\n";
+}
+
+static std::string anchorOf(const Location &Where) {
+  return "at-" + digest(displayLine(Where) + ":" + std::to_string(Where.Column))
+                     .substr(0, 12);
+}
+
+static void printDiff(raw_ostream &Out, const Finding &F, const Report &R) {
+  if (F.Rewrite.Edits.empty())
+    return;
+  Out << "<p>With <code>--fix</code>:</p><pre class=\"diff\">";
+  for (StringRef Line : changedLines(F.Rewrite.Edits, R)) {
+    StringRef Tag = Line.starts_with("+ ")   ? "ins"
+                    : Line.starts_with("- ") ? "del"
+                                             : "span";
+    Out << "<" << Tag << ">" << htmlText(Line) << "</" << Tag << ">";
+  }
+  Out << "</pre>\n";
 }
 
 static void printTables(raw_ostream &Out, ArrayRef<DivergentVariable> Tables) {
@@ -214,11 +247,12 @@ static void printTables(raw_ostream &Out, ArrayRef<DivergentVariable> Tables) {
          "first</h2>\n<table><tr><th>Variable</th><th>Worst read</th>"
          "<th>Impact</th><th>Cost</th><th>Reads</th><th>Addresses</th></tr>\n";
   for (const DivergentVariable &V : Tables)
-    Out << "<tr><td>" << htmlText(V.worst().Subject)
-        << "</td><td class=\"place\">" << htmlText(displayLine(V.worst().Where))
-        << "</td><td class=\"" << enumName(V.cost().Level) << "\">"
-        << enumName(V.cost().Level) << "</td><td>" << describeCost(V.cost())
-        << "</td><td>" << grouped(V.Reads.size()) << "</td><td>" << V.Addresses
+    Out << "<tr><td><a href=\"#" << anchorOf(V.worst().Where) << "\">"
+        << htmlText(V.worst().Subject) << "</a></td><td class=\"place\">"
+        << htmlText(displayLine(V.worst().Where)) << "</td><td class=\""
+        << enumName(V.cost().Level) << "\">" << enumName(V.cost().Level)
+        << "</td><td>" << describeCost(V.cost()) << "</td><td>"
+        << grouped(V.Reads.size()) << "</td><td>" << V.Addresses
         << "</td></tr>\n";
   Out << "</table><p class=\"place\">Cost is the extra turns of the constant "
          "cache for each "
@@ -260,6 +294,7 @@ static void printFinding(raw_ostream &Out, const Finding &F,
     Out << "<p class=\"advice\">" << htmlText(N.Message)
         << " <span class=\"place\">" << htmlText(displayLine(N.Where))
         << "</span></p>\n";
+  printDiff(Out, F, R);
   for (const DivergentVariable &V : Tables)
     if (F.Read && V.worst().Where == F.Where &&
         (V.worst().Subject == F.Subject ||
@@ -286,10 +321,15 @@ void writeHtml(const Report &R, raw_ostream &Out) {
     printList(Out, "Fixed since the baseline", R.Baseline->Fixed);
   }
   printTables(Out, Tables);
+  printList(Out, "Next", nextSteps(R));
   if (!R.Findings.empty())
     Out << "<h2>Findings</h2>\n";
-  for (const Finding &F : overviewOf(R))
+  std::set<Location> Anchored;
+  for (const Finding &F : overviewOf(R)) {
+    if (F.Read && Anchored.insert(F.Where).second)
+      Out << "<a id=\"" << anchorOf(F.Where) << "\"></a>";
     printFinding(Out, F, Tables, R);
+  }
   printBanks(Out, R);
   printList(Out, "Caveats", caveats(R, /*ListsAll=*/true));
   Out << "</body></html>\n";

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Phrases.h"
+#include "Views.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Serialize.h"
 #include "cmem/Support/Wording.h"
@@ -152,11 +153,17 @@ std::vector<std::string> nextSteps(const Report &R) {
     if (!G.Cure.empty() && !G.IsKnown && !llvm::is_contained(Steps, G.Cure) &&
         (Steps.size() < MostCures || !G.Unit))
       Steps.push_back(G.Cure);
-  if (size_t Count = llvm::count_if(R.Findings, [](const Finding &F) {
-        return F.Rewrite.makes(Fix::MoveToGlobal) ||
-               F.Rewrite.makes(Fix::GridConstant);
-      }))
-    Steps.push_back("--fix rewrites " + counted(Count, "declaration"));
+  if (std::vector<DivergentVariable> Tables = divergentVariables(R);
+      !Tables.empty() && Tables.front().worst().Var &&
+      Tables.front().worst().Var->Input == InputKind::Cuda &&
+      Tables.front().cost().Level > Impact::Low)
+    Steps.push_back("--explain " + Tables.front().worst().Var->Identifier +
+                    " shows every cause, and each cure as code");
+  if (size_t Count =
+          llvm::count_if(R.Findings, std::mem_fn(&Finding::IsFixable)))
+    Steps.push_back("--fix can fix " + grouped(Count) + " of " +
+                    counted(R.Findings.size(), "finding") +
+                    "; --diff shows how");
   return Steps;
 }
 

@@ -30,8 +30,9 @@ struct SourceText::Impl {
       FileEntryRef Ref =
           Files.getVirtualFileRef(displayPath(Path), Text.size(), 0);
       Sources.overrideFileContents(
-          Ref, llvm::MemoryBuffer::getMemBufferCopy(Text, Ref.getName()));
+          Ref, llvm::MemoryBuffer::getMemBuffer(Text, Ref.getName()));
       Entry->second = Sources.createFileID(Ref, {}, SrcMgr::C_User);
+      Stored[Path] = std::move(*Buffer);
     }
     return Entry->second;
   }
@@ -45,6 +46,7 @@ struct SourceText::Impl {
     return Sources.translateLineCol(Id, Where.Line, std::max(Where.Column, 1U));
   }
 
+  llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> Stored;
   DiagnosticOptions Options;
   LangOptions Language;
   DiagnosticsEngine Engine{DiagnosticIDs::create(), Options,
@@ -58,6 +60,10 @@ struct SourceText::Impl {
 
 SourceText::SourceText() : Self(std::make_unique<Impl>()) {}
 SourceText::~SourceText() = default;
+
+StringRef SourceText::stored(StringRef Path) {
+  return Self->load(Path).isValid() ? Self->Stored[Path]->getBuffer() : "";
+}
 
 StringRef SourceText::line(const Location &Where) {
   SourceLocation Start = Self->find({Where.File, Where.Line, 1});

@@ -4,10 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Diff.h"
 #include "Formats.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Unicode.h"
+#include "llvm/Support/WithColor.h"
 
 namespace cmem {
 
@@ -234,6 +236,32 @@ static void printKernels(const Report &R, raw_ostream &Out) {
         /*ListsNames=*/false);
 }
 
+static void printEdits(const Finding &F, const Report &R, raw_ostream &Out) {
+  constexpr size_t MostLines = 15, MostColumns = 160;
+  std::vector<std::string> Lines = changedLines(F.Rewrite.Edits, R);
+  ArrayRef<std::string> Shown = ArrayRef(Lines).take_front(
+      R.Verbosity == Detail::Verbose ? Lines.size() : MostLines);
+  for (StringRef Line : Shown) {
+    std::string Text = validText(Line.take_front(MostColumns));
+    // Source must not steer the terminal.
+    std::replace_if(
+        Text.begin(), Text.end(),
+        [](unsigned char C) { return C < ' ' && C != '\t'; }, '?');
+    llvm::WithColor(Out,
+                    Line.starts_with("+ ")   ? raw_ostream::GREEN
+                    : Line.starts_with("- ") ? raw_ostream::RED
+                                             : raw_ostream::SAVEDCOLOR,
+                    /*Bold=*/false, /*BG=*/false,
+                    Out.colors_enabled() ? llvm::ColorMode::Enable
+                                         : llvm::ColorMode::Disable)
+        << "      " << (Line.size() > 1 && Line[1] == ' ' ? "" : "--fix, at ")
+        << Text << (Line.size() > MostColumns ? "..." : "");
+    Out << "\n";
+  }
+  if (Shown.size() < Lines.size())
+    Out << "      and more, which --diff shows\n";
+}
+
 void writeText(const Report &R, raw_ostream &Out) {
   for (const Finding &F :
        R.Verbosity == Detail::Normal ? overviewOf(R) : R.Findings) {
@@ -242,6 +270,8 @@ void writeText(const Report &R, raw_ostream &Out) {
     for (const Note &N : F.allNotes())
       R.Text.print(Out, N.Where, std::nullopt, N.Message,
                    R.Verbosity == Detail::Verbose);
+    if (R.Verbosity != Detail::Quiet)
+      printEdits(F, R, Out);
   }
   if (R.Verbosity == Detail::Quiet)
     return;

@@ -145,6 +145,13 @@ std::vector<DivergentVariable> divergentVariables(const Report &R) {
 /// \p V's worst read, with its impact and the count of the \p Hidden others.
 static Finding leadOf(const DivergentVariable &V, size_t Hidden) {
   Finding Lead = V.worst();
+  // Of each chain, the nearest step and the root.
+  Lead.Notes.clear();
+  ArrayRef<Note> Notes = V.worst().Notes;
+  for (auto [Index, N] : llvm::enumerate(Notes))
+    if (N.In == Note::None || !Index || Index + 1 == Notes.size() ||
+        Notes[Index - 1].In != N.In || Notes[Index + 1].In != N.In)
+      Lead.Notes.push_back(N);
   std::string Text =
       (quote(Lead.Subject) + " is of " + enumName(V.cost().Level) + " impact")
           .str();
@@ -192,9 +199,9 @@ std::vector<Finding> overviewOf(const Report &R) {
   // A wrong result or a full bank matters more than a read of low impact.
   auto Rank = [](const Finding &F) {
     return std::tuple(F.Level, F.IsOverflow,
-                      !F.Read                               ? 1
-                      : F.Read->Table.Level == Impact::High ? 2
-                                                            : 0);
+                      !F.Read                             ? 1
+                      : F.Read->Table.Level > Impact::Low ? 2
+                                                          : 0);
   };
   llvm::stable_sort(Shown, [&](const Finding &A, const Finding &B) {
     return Rank(A) > Rank(B);

@@ -110,7 +110,12 @@ static Switch
 static Switch UseColor("use-color", Output, "",
                        "Use colours; the default on a terminal");
 static Switch Fixes("fix", Output, "",
-                    "Move variables with divergent reads to global memory");
+                    "Rewrite the source where a finding has a fix");
+static Switch Diff("diff", Output, "",
+                   "Print those edits as a diff, and change nothing");
+static Text
+    Explain("explain", Output, "name",
+            "Show a variable's reads, their causes, and each cure as code");
 static Text ExportFixes("export-fixes", Output, "file",
                         "Write those edits as YAML");
 static Text WriteSummary("write-summary", Output, "file",
@@ -272,6 +277,8 @@ readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
                            ? showProgress
                            : logProgress;
   Request.Fixes = Fixes;
+  Request.ShowsDiff = Diff;
+  Request.Explained = Explain;
   Request.ExportFixes = ExportFixes;
   if (Error Failure =
           llvm::joinErrors(readOutputs(Request), checkCombination(Request)))

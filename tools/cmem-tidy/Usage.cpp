@@ -57,6 +57,9 @@ Error checkCombination(const Invocation &Request) {
       (!Request.WriteBaseline.empty() || !Request.WriteSummary.empty()))
     return makeError("--only cannot write a baseline or a summary, which stand "
                      "for the whole project");
+  if (Request.ShowsDiff && (Request.Fixes || !Request.Explained.empty()))
+    return makeError(
+        "--diff only prints a diff: leave out --fix and --explain");
   if (Request.MaxGrowth && Request.Baseline.empty())
     return makeError("--max-growth needs --baseline");
   if (!Request.Baseline.empty() && !Request.WriteBaseline.empty())
@@ -74,7 +77,8 @@ std::vector<std::string> findIdleFlags(const Invocation &Request) {
         Warnings.push_back((spelled(Name) + " has no effect " + When).str());
   };
   constexpr StringRef OfReports =
-      "format o report fix export-fixes baseline write-baseline max-growth "
+      "format o report fix diff explain export-fixes baseline write-baseline "
+      "max-growth "
       "max-total strict allow-incomplete warnings-as-errors header-filter "
       "exclude-header-filter line-filter parse-all profile";
   bool Translates = !Request.WriteClangDatabase.empty();
@@ -93,18 +97,20 @@ std::vector<std::string> findIdleFlags(const Invocation &Request) {
        "without --write-summary");
   Idle(Request.Merges && !Request.Input.namesBuild(), "exclude cuda-path",
        "with --merge; give it where the summaries are written");
+  Idle((Request.ShowsDiff || !Request.Explained.empty()) && !isGiven("o"),
+       "format", "with --diff or --explain, unless -o names a file");
   Idle(isGiven("no-cache"), "cache-dir cache-size", "with --no-cache");
   Idle(Request.Verbosity == Detail::Quiet, "verbose", "with --quiet");
   for (StringRef Mode : {"list-checks", "dump-config"})
     Idle(isGiven(Mode),
-         "format o report fix export-fixes baseline "
+         "format o report fix diff explain export-fixes baseline "
          "write-baseline write-summary write-clang-database",
          "with " + spelled(Mode));
 
   // A shell makes these of a variable that is not set.
   for (StringRef Name :
        llvm::split("p build-log cuda-path config config-file line-filter "
-                   "warnings-as-errors "
+                   "warnings-as-errors explain "
                    "export-fixes write-summary write-clang-database baseline "
                    "write-baseline cache-dir",
                    ' '))

@@ -98,6 +98,8 @@ struct BaselineFile {
   /// Whether the release that wrote it had \p Check, on or off.
   bool knows(StringRef Check) const;
   bool knows(Gap::Kind What) const;
+  /// False for 0.2.0 and before, which also placed each read at its load.
+  bool knowsMediumImpact() const { return !GapKinds.empty(); }
 
   /// Absent from what 0.1.0 wrote.
   std::vector<KnownCheck> Checks;

@@ -63,8 +63,13 @@ Finding reportGrowth(const Bank &B, StringRef Grower, const Twine &Message);
 
 void sortFindings(std::vector<Finding> &Findings);
 
+/// "const int (*__restrict__ corner)[4]": a parameter with which the subscripts
+/// of \p V stay as they are. \p Element stands for the type of its elements.
+std::string restrictParameter(const Variable &V, StringRef Element = "");
+
 /// How to take \p V out of the bank: the one wording that all advice shares.
-std::string adviseMoving(const Variable &V,
+/// With \p PrefersParameter, a buffer comes before the \p Declaration.
+std::string adviseMoving(const Variable &V, bool PrefersParameter,
                          StringRef Declaration = "__device__");
 
 } // namespace cmem

@@ -19,8 +19,9 @@
 
 namespace cmem {
 
-/// Sets the cost of each read of a variable that has a divergent one.
-void estimateCosts(const Linked &Link, llvm::MutableArrayRef<Read> Reads);
+/// Sets the cost of each divergent read, and gives each kernel's traffic.
+std::vector<Traffic> estimateCosts(const Linked &Link,
+                                   llvm::MutableArrayRef<Read> Reads);
 
 /// Replaces the estimates for the kernels in \p Measured, and adds a gap for
 /// each that has replays and no divergent read. Returns what the user is to be

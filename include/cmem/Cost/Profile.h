@@ -6,7 +6,7 @@
 ///
 /// \file
 /// Takes what `ncu --csv` prints, with its page of details or its raw page, and
-/// gives three metrics for each kernel.
+/// gives four metrics for each kernel.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -26,9 +26,10 @@ struct KernelProfile {
 
     double mean() const { return Launches ? Sum / Launches : 0; }
   };
-  Metric Replays, Instructions, Nanoseconds;
+  Metric Replays, Instructions, Nanoseconds, Misses;
 
   bool isComplete() const { return Replays.Launches && Instructions.Sum > 0; }
+  bool hasMisses() const { return Misses.Launches && Instructions.Sum > 0; }
 };
 
 /// By the kernel's name as the file has it, mangled or not.

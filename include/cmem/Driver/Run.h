@@ -58,6 +58,9 @@ struct Invocation {
   bool ColorsOutput = false, ColorsFiles = false;
   ProgressFunction Progress;
   bool Fixes = false;
+  /// Each takes the report's place on standard output.
+  bool ShowsDiff = false;
+  std::string Explained;
   std::string ExportFixes;
 };
 

@@ -25,12 +25,6 @@
 
 namespace cmem {
 
-/// A variable as one pass of one unit declares it.
-struct Copy {
-  PassRef In;
-  const Variable *Var;
-};
-
 /// A kernel, or a device function that other units can call, in one pass.
 struct DeviceFunction {
   PassRef In;
@@ -130,6 +124,9 @@ public:
   /// Why unseen code in \p Unit may launch \p Kernel or use its parameter.
   std::optional<Gap> unseen(unsigned Unit, const Signature &Kernel,
                             const KernelParameter &Parameter) const;
+  /// The `__constant__` of each declaration of \p C alone that the preprocessor
+  /// skipped. Question::Redeclare takes these to be edited with the others.
+  std::vector<Location> skippedKeywords(const Copy &C) const;
   /// False in clang-tidy, which sees one unit at a time.
   bool seesAllUnits() const;
   /// The names that were resolved by a guess, and the host files that failed.

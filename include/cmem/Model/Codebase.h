@@ -29,6 +29,12 @@ struct PassRef {
   }
 };
 
+/// A variable as one pass of one unit declares it.
+struct Copy {
+  PassRef In;
+  const Variable *Var;
+};
+
 /// What one read adds to its kernel.
 struct ReadCost {
   /// In one warp: the loads that it makes, the extra turns that they take, and
@@ -38,6 +44,9 @@ struct ReadCost {
   std::string Frequency;
   /// If a profile gave the turns: the kernel's share of the time in it.
   std::optional<double> TimeShare;
+  /// Which launch and choice of branches it is for. Only the costs of one run
+  /// of a kernel add up.
+  unsigned Run = 0;
 
   double share() const { return Turns / Instructions; }
 };
@@ -45,10 +54,29 @@ struct ReadCost {
 struct Read : LaneRead {
   std::string Kernel;
   PassRef KernelIn, VariableIn;
-  /// Nothing if it could not be estimated, or does not matter.
+  /// Nothing if it could not be estimated, or does not diverge.
   std::optional<ReadCost> Cost;
 
   bool diverges() const { return Result >= Verdict::LaunchDependent; }
+};
+
+/// All that one thread of one kernel does with one table, by estimate.
+struct Traffic {
+  PassRef In;
+  std::string Kernel;
+  Copy Table;
+  double FixedLoads = 0, UniformLoads = 0, DivergentLoads = 0, Replays = 0;
+  double Instructions = 1, Threads = 0;
+  /// The busiest uniform read in a loop, and how much of the table such cover.
+  Location Walk;
+  uint64_t WalkedBytes = 0;
+  /// The kernel's instructions for each word that it walks, of any table.
+  double InstructionsPerWord = 0;
+  /// See ReadSite::IsFiltered and Workload::BetweenStores.
+  bool IsFiltered = false, IsBetweenStores = false;
+  /// By a profile: the kernel's misses of the uniform cache for each
+  /// instruction.
+  std::optional<double> Misses;
 };
 
 /// What banks, checks and reports work on.
@@ -57,6 +85,7 @@ struct Codebase {
   BuildDescription Build;
   std::vector<Read> Reads;
   std::vector<HostFileSummary> HostFiles;
+  std::vector<Traffic> Traffics;
 
   /// A "file" is a unit, or one of the host files, which are numbered after
   /// the units.
@@ -78,7 +107,10 @@ struct Codebase {
   /// Null for a parameter, and for an address that may be in any variable.
   const Variable *variableOf(const Read &R) const;
   std::string variableName(const Read &R) const;
-  std::string kernelName(const Read &R) const;
+  std::string kernelName(PassRef In, StringRef Symbol) const;
+  std::string kernelName(const Read &R) const {
+    return kernelName(R.KernelIn, R.Kernel);
+  }
 
   /// Every target that one of \p Members is built for, oldest first. Beside
   /// source, a prebuilt member adds none.

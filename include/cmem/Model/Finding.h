@@ -23,7 +23,7 @@ inline ArrayRef<StringRef> enumNames(Severity) {
   return Names;
 }
 
-/// Replaces bytes within one line.
+/// Replaces bytes within one line. The text may add lines.
 struct Edit {
   Location Where;
   unsigned Length = 0;
@@ -32,7 +32,7 @@ struct Edit {
 
 /// A rewrite of the source that `--fix` makes, or declines.
 struct Fix {
-  enum Kind : uint8_t { None, MoveToGlobal, GridConstant };
+  enum Kind : uint8_t { None, MoveToGlobal, GenericLoad, GridConstant };
 
   Kind What = None;
   /// "move 'taps' to global memory".
@@ -42,13 +42,15 @@ struct Fix {
   std::vector<Edit> Edits;
   /// Why the rewrite is not made. It then has no edits.
   std::string Refusal;
+  /// How many it concerns.
+  unsigned Variables = 1;
 
   bool makes(Kind Wanted) const { return What == Wanted && Refusal.empty(); }
 };
 
-enum class Impact : uint8_t { Low, High };
+enum class Impact : uint8_t { Low, Medium, High };
 inline ArrayRef<StringRef> enumNames(Impact) {
-  static constexpr StringRef Names[] = {"low", "high"};
+  static constexpr StringRef Names[] = {"low", "medium", "high"};
   return Names;
 }
 
@@ -59,11 +61,9 @@ struct TableCost {
   std::optional<double> Cost;
   /// If a profile gave the cost: the share of its time that the turns may take.
   std::optional<double> TimeShare;
-  /// In one warp of each of its kernels.
-  double Turns = 0;
 
   /// Greater is worse.
-  auto rank() const { return std::tuple(Level, TimeShare, !Cost, Cost); }
+  auto rank() const { return std::tuple(Level, TimeShare, Cost); }
 };
 
 /// The facts behind a finding about a read.
@@ -81,6 +81,9 @@ struct Divergence {
   TableCost Table;
   /// If the variable is a framework's buffer: the user's member that is read.
   const MemberRead *Member = nullptr;
+  /// If the finding is at a subscript: the loads of that element, each with its
+  /// function. Suppressions and older baselines may name these instead.
+  std::vector<std::pair<Location, std::string>> Loads;
 };
 
 /// A kernel that a finding is about, and the addresses that it reads there.
@@ -117,6 +120,10 @@ struct Finding {
   /// One finding stands for all of these.
   std::vector<KernelShare> Kernels;
   Fix Rewrite;
+  /// The variables whose move it asks for, if it is not about a divergent read.
+  std::vector<const Variable *> ToMove;
+  /// `--fix` removes it, by its own rewrite or by that of another finding.
+  bool IsFixable = false;
   /// The cure, which only one of a variable's findings has.
   std::vector<Note> Advice;
   /// A bank or a budget is exceeded, which nothing may hide.
@@ -128,6 +135,12 @@ struct Finding {
   /// If set, the check could not decide, and this is to become such a gap.
   std::optional<Gap::Kind> Undecided;
 
+  /// The same finding, at one of Divergence::Loads.
+  Finding atLoad(size_t Index) const {
+    Finding Moved = *this;
+    std::tie(Moved.Where, Moved.Function) = Read->Loads[Index];
+    return Moved;
+  }
   std::vector<Note> allNotes() const {
     std::vector<Note> All = Notes;
     llvm::append_range(All, Advice);

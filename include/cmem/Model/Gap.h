@@ -99,6 +99,8 @@ struct Gap {
   std::vector<std::string> Names;
   /// What the user can do to close it, if that can be said.
   std::string Cure;
+  /// Where is a `__constant__` that declares one variable, outside any macro.
+  bool IsSoleKeyword = false;
 
   bool isUnsound() const { return What <= Partial; }
   bool mayHoldBytes() const { return What <= UnknownLinks; }
@@ -115,6 +117,7 @@ struct Gap {
     Field("subject", Subject);
     Field("names", Names);
     Field("cure", Cure);
+    Field("isSoleKeyword", IsSoleKeyword);
   }
 };
 

@@ -7,6 +7,8 @@
 #ifndef CMEM_MODEL_LOCATION_H
 #define CMEM_MODEL_LOCATION_H
 
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
 #include <string>
 #include <tuple>
 
@@ -36,14 +38,24 @@ std::string displayLine(const Location &Where);
 
 /// A remark that explains a finding.
 struct Note {
+  /// A chain is a run of causes, or of calls, whose middle may be left out.
+  enum Chain : uint8_t { None, Causes, Calls };
+
   Location Where;
   std::string Message;
+  Chain In = None;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("where", Where);
     Field("message", Message);
+    Field("chain", In);
   }
 };
+
+inline llvm::ArrayRef<llvm::StringRef> enumNames(Note::Chain) {
+  static constexpr llvm::StringRef Names[] = {"none", "causes", "calls"};
+  return Names;
+}
 
 } // namespace cmem
 

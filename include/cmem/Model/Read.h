@@ -41,6 +41,9 @@ struct LaneRead {
   Location Where;
   /// The function that holds the read.
   std::string Function;
+  /// Where the element was chosen, if that is on another line than its load.
+  Location Subscript;
+  std::string SubscriptFunction;
   /// The variable's symbol or the parameter's name, and the part it is from.
   std::string Symbol;
   unsigned SymbolPart = 0;
@@ -67,9 +70,16 @@ struct LaneRead {
   /// From the read back to the cause, then the calls and the launch.
   std::vector<Note> Notes;
 
+  /// The place that its author can change.
+  const Location &place() const {
+    return Subscript.File.empty() ? Where : Subscript;
+  }
+
   template <class Visitor> void fields(Visitor &&Field) {
     Field("where", Where);
     Field("function", Function);
+    Field("subscript", Subscript);
+    Field("subscriptFunction", SubscriptFunction);
     Field("symbol", Symbol);
     Field("symbolPart", SymbolPart);
     Field("isParameter", IsParameter);

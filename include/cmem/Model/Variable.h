@@ -67,6 +67,10 @@ struct Declaration {
   /// Before each declarator but the first.
   Location Comma;
   bool SpaceFollowsComma = false;
+  /// Of a first declaration: where a function can follow it in its namespace.
+  /// Has no file if there is no such place, or the function's name is taken.
+  Location End;
+  bool HasCrLf = false;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("name", Name);
@@ -78,6 +82,8 @@ struct Declaration {
     Field("specifiers", Specifiers);
     Field("comma", Comma);
     Field("spaceFollowsComma", SpaceFollowsComma);
+    Field("end", End);
+    Field("hasCrLf", HasCrLf);
   }
 };
 
@@ -85,12 +91,16 @@ struct Declaration {
 struct DeclaredForm {
   std::string ElementType;
   unsigned Dimensions = 0;
+  /// Outermost first. A summary of version 2 or less has none.
+  std::vector<uint64_t> Extents;
   bool IsDefinition = true;
   bool IsConst = false, IsInitialized = false, IsAllZero = false;
   bool IsExternC = false, IsFunctionStatic = false, HoldsPointers = false;
 
   /// `__ldg` has an overload for its element.
   bool HasLdg = false;
+  /// A texture can hold its element; shared memory can, with no constructor.
+  bool FitsTexture = false, IsPlain = false;
   /// The buffer behind an OpenCL kernel's `__constant` pointer.
   bool IsArgument = false;
 
@@ -108,6 +118,9 @@ struct DeclaredForm {
     Field("isFunctionStatic", IsFunctionStatic);
     Field("holdsPointers", HoldsPointers);
     Field("hasLdg", HasLdg);
+    Field("extents", Extents);
+    Field("fitsTexture", FitsTexture);
+    Field("isPlain", IsPlain);
     Field("isArgument", IsArgument);
   }
 };
@@ -122,10 +135,36 @@ struct DeviceWrite {
   }
 };
 
+/// Follows a variable's name in that of the function which hides its space.
+inline constexpr StringRef AccessorSuffix = "_generic";
+
+/// A use in device code that is, or may lead to, a read at a run-time offset.
+struct Mention {
+  /// The identifier. Has no file if a call cannot take its place.
+  Location Name;
+  /// The expression that selects a part.
+  Location Begin, End;
+  /// ".weights", if members come before the subscript.
+  std::string Member;
+  /// What it selects can be indexed further, elsewhere.
+  bool IsPassedOn = false;
+  bool IsOnHostToo = false;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("name", Name);
+    Field("begin", Begin);
+    Field("end", End);
+    Field("member", Member);
+    Field("isPassedOn", IsPassedOn);
+    Field("isOnHostToo", IsOnHostToo);
+  }
+};
+
 /// What a unit's device code does with a variable.
 struct DeviceUsage {
   /// Places that read it at an offset known from the source.
   std::vector<Location> FixedReads;
+  std::vector<Mention> Mentions;
   /// Whether or not anything reaches the code that names it.
   bool IsNamed = false;
   /// A `__device__` variable's initialiser holds its address.
@@ -136,6 +175,7 @@ struct DeviceUsage {
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("fixedReads", FixedReads);
+    Field("mentions", Mentions);
     Field("isNamedOnDevice", IsNamed);
     Field("isHeldByGlobal", IsHeldByGlobal);
     Field("writes", Writes);

@@ -62,13 +62,13 @@ struct Region {
   }
 };
 
-/// Reads at an address that the compiler cannot fix.
+/// Reads of the bank.
 struct ReadSite {
   unsigned In = 0;
   /// The load instructions in one round of that region.
   double Loads = 0;
-  /// As LaneRead::Where. One site stands for all the uniform reads of a table.
-  Location Where;
+  /// As in LaneRead. One site stands for all the uniform reads of a table.
+  Location Where, Subscript;
   /// Empty if it may be any variable, or a parameter.
   std::string Symbol;
   /// Here the lanes plainly agree, whatever they do in other calls.
@@ -77,6 +77,15 @@ struct ReadSite {
   bool IsHoisted = false;
   /// It lies under a test that few warps pass.
   bool IsRare = false;
+  /// The offset is known once short loops are unrolled. It is uniform too.
+  bool IsFixed = false;
+  /// The index is hashed, so that lanes seldom agree on it.
+  bool IsHashed = false;
+  /// The index is clamped, or cut from a real number to interpolate.
+  bool IsFiltered = false;
+  /// Of uniform reads: the bytes by which one iteration's loop counters
+  /// advance.
+  double WalkedBytes = 0;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("in", In);
@@ -86,19 +95,30 @@ struct ReadSite {
     Field("isUniform", IsUniform);
     Field("isHoisted", IsHoisted);
     Field("isRare", IsRare);
+    Field("subscript", Subscript);
+    Field("isFixed", IsFixed);
+    Field("isHashed", IsHashed);
+    Field("isFiltered", IsFiltered);
+    Field("walkedBytes", WalkedBytes);
   }
 };
 
+/// A kernel has several if its arguments choose between branches that read. The
+/// first weighs all branches alike, and each other is one such choice.
 struct Workload {
   /// Of a kernel, or of a function that other units can call.
   std::string Symbol;
   std::vector<Region> Regions;
   std::vector<ReadSite> Sites;
+  /// The tables that it reads between two stores to one global address. The
+  /// compiler drops the first store only while the table cannot alias it.
+  std::vector<std::string> BetweenStores;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("symbol", Symbol);
     Field("regions", Regions);
     Field("sites", Sites);
+    Field("betweenStores", BetweenStores);
   }
 };
 

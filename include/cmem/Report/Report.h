@@ -104,6 +104,13 @@ std::string describeChange(const BankChange &Change, const Report &R);
 /// The source line of \p F without white space, which survives a move.
 std::string codeOf(const Finding &F, const Report &R);
 
+/// All that `--fix` would change, as `git apply` takes it.
+std::string unifiedDiff(const Report &R);
+
+/// Every read of the variables called \p Name, and each cure that suits them.
+Expected<std::string> explainVariable(const Report &R, StringRef Name,
+                                      bool UsesColor);
+
 struct Format {
   StringRef Name;
   void (*Write)(const Report &, raw_ostream &);

@@ -18,6 +18,8 @@ public:
   SourceText();
   ~SourceText();
 
+  /// As it is stored, with any byte-order mark. Empty if it cannot be read.
+  StringRef stored(StringRef Path);
   /// Without its end, or nothing if the file cannot be read.
   StringRef line(const Location &Where);
   /// The bytes from \p Where that name a variable and select a part of it.

@@ -20,6 +20,16 @@ uint64_t sizeOf(QualType T, const ASTContext &AST) {
              : AST.getTypeSizeInChars(T).getQuantity();
 }
 
+bool holdsArray(QualType T) {
+  const CXXRecordDecl *Record = T->getAsCXXRecordDecl();
+  if (!Record || !Record->hasDefinition())
+    return T->isArrayType();
+  return llvm::any_of(Record->fields(),
+                      [](auto *F) { return holdsArray(F->getType()); }) ||
+         llvm::any_of(Record->bases(),
+                      [](const auto &B) { return holdsArray(B.getType()); });
+}
+
 std::optional<int64_t> constantOf(const Expr *E, const ASTContext &AST) {
   Expr::EvalResult Result;
   if (E->isValueDependent() || !E->getType()->isIntegralOrEnumerationType() ||

@@ -54,6 +54,9 @@ AccessPath accessPathOf(const clang::Expr *Mention, Handle Held,
 bool isInDeadBranch(const clang::Stmt *S, const UseGraph &Graph,
                     const clang::ASTContext &AST);
 
+/// Whether an object of this type can be read at a varying address.
+bool holdsArray(clang::QualType T);
+
 /// Zero for a type that has no size.
 uint64_t sizeOf(clang::QualType T, const clang::ASTContext &AST);
 

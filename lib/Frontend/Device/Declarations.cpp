@@ -108,9 +108,42 @@ static std::string specifiersOf(ParsedUnit &Unit, const VarDecl *First) {
   return Text;
 }
 
+/// Sets Declaration::End: after the semicolon, and after a comment on its line.
+static void findEnd(ParsedUnit &Unit, const VarDecl *V, Declaration &Into) {
+  const SourceManager &Sources = Unit.Where.sources();
+  SourceLocation Last = Sources.getExpansionRange(V->getEndLoc()).getEnd();
+  const IdentifierTable &Names = Unit.AST.Idents;
+  if (!V->isFirstDecl() ||
+      !V->getDeclContext()->getRedeclContext()->isFileContext() ||
+      V->isTemplated() || !V->getLocation().isFileID() ||
+      !Unit.Where.isUsers(Last) ||
+      Names.find((V->getName() + AccessorSuffix).str()) != Names.end())
+    return;
+  FileID File = Sources.getFileID(Last);
+  StringRef Text = Sources.getBufferData(File);
+  for (const RawToken &T :
+       Unit.Where.tokensOf(File).drop_front(Unit.Where.tokenAt(Last))) {
+    if (!T.Directive.empty())
+      return;
+    if (T.Text != ";")
+      continue;
+    size_t End = T.Text.end() - Text.begin();
+    StringRef Rest = Text.substr(End).split('\n').first, Comment = Rest.trim();
+    Into.HasCrLf = Rest.consume_back("\r");
+    if (Comment.starts_with("//")
+            ? !Comment.ends_with("\\")
+            : Comment.starts_with("/*") &&
+                  Comment.find("*/") + 2 == Comment.size())
+      End += Rest.size();
+    Into.End = Unit.Where.locate(Sources.getComposedLoc(File, End));
+    return;
+  }
+}
+
 static Declaration describe(ParsedUnit &Unit, const VarDecl *V) {
   Declaration Result;
   Result.Name = Unit.Where.locate(V->getLocation());
+  findEnd(Unit, V, Result);
   SourceLocation Keyword = keywordOf(Unit, V, Result.Macros);
   if (Keyword.isInvalid())
     return Result;

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "AccessPath.h"
 #include "Frontend/ParsedUnit.h"
 #include "cmem/Model/Record.h"
 #include "clang/AST/Attr.h"
@@ -14,17 +15,6 @@
 using namespace clang;
 
 namespace cmem {
-
-/// Whether a parameter of this type can be read at a varying address.
-static bool holdsArray(QualType T) {
-  const CXXRecordDecl *Record = T->getAsCXXRecordDecl();
-  if (!Record || !Record->hasDefinition())
-    return T->isArrayType();
-  return llvm::any_of(Record->fields(),
-                      [](auto *F) { return holdsArray(F->getType()); }) ||
-         llvm::any_of(Record->bases(),
-                      [](const auto &B) { return holdsArray(B.getType()); });
-}
 
 static uint64_t bytesCovered(std::vector<const DeviceAccess *> Accesses) {
   llvm::sort(Accesses, [](auto *A, auto *B) { return A->Begin < B->Begin; });

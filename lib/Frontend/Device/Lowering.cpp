@@ -14,6 +14,7 @@
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
 #include "clang/Lex/HeaderSearch.h"
+#include "clang/Lex/Lexer.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -41,6 +42,19 @@ static void replaceCopies(llvm::GlobalVariable &Variable) {
     if (Copy.hasPrivateLinkage() && Copy.getName().starts_with(Prefix))
       Copy.replaceAllUsesWith(
           llvm::ConstantExpr::getPointerCast(&Variable, Copy.getType()));
+}
+
+/// The prelude defines `__restrict__` away, so only the text has it.
+static void markRestricted(const FunctionDecl &Kernel, llvm::Function &F) {
+  const ASTContext &AST = Kernel.getASTContext();
+  for (auto [Written, Formal] : llvm::zip(Kernel.parameters(), F.args()))
+    if (Formal.getType()->isPointerTy() &&
+        Written->getType()->isPointerType() &&
+        Lexer::getSourceText(
+            CharSourceRange::getTokenRange(Written->getSourceRange()),
+            AST.getSourceManager(), AST.getLangOpts())
+            .contains("__restrict"))
+      Formal.addAttr(llvm::Attribute::NoAlias);
 }
 
 /// Emits \p Code and nothing else, so that errors elsewhere do no harm.
@@ -118,6 +132,8 @@ generate(ParsedUnit &Unit, const DeclSet &Roots, const DeclSet &Code,
     }
     if (F && Roots.contains(D))
       F->addFnAttr(marks::Root, Unit.symbolOf(D));
+    if (F && Roots.contains(D) && isKernel(D))
+      markRestricted(*cast<FunctionDecl>(Unit.Graph[D].D), *F);
     if (F && Roots.contains(D) && Unit.Mode.LinkTimeOptimized)
       F->addFnAttr(marks::LinkTimeInlined);
     if (F && Unit.ExaminedKernels.contains(D))

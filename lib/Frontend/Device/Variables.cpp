@@ -46,6 +46,7 @@ private:
   ASTContext &AST;
   llvm::MapVector<const ValueDecl *, Variable> Described;
   llvm::DenseMap<const ValueDecl *, Usage> Usages;
+  llvm::DenseSet<std::pair<const ValueDecl *, SourceLocation>> Mentioned;
 };
 
 } // namespace
@@ -69,6 +70,16 @@ static bool hasLdg(QualType Element, const ASTContext &AST) {
                              AST.LongLongTy, AST.UnsignedLongLongTy,
                              AST.FloatTy, AST.DoubleTy},
                             Element->getCanonicalTypeUnqualified());
+}
+
+/// Textures have one, two or four channels of up to 32 bits.
+static bool fitsTexture(QualType Element, const ASTContext &AST) {
+  const RecordDecl *Vector = Element->getAsRecordDecl();
+  return hasLdg(Element, AST) &&
+         (Vector ? !Vector->getName().starts_with("__") &&
+                       !Vector->getName().contains("long") &&
+                       Vector->getName() != "double2"
+                 : sizeOf(Element, AST) <= 4);
 }
 
 uint64_t VariableDescriber::alignmentOf(const VarDecl *V) {
@@ -122,11 +133,16 @@ Variable VariableDescriber::describe(const VarDecl *First) {
   Result.Link = Unit.linkageOf(V);
 
   QualType Element = V->getType();
-  for (; Element->isArrayType(); ++Result.Form.Dimensions)
+  for (; Element->isArrayType(); ++Result.Form.Dimensions) {
+    const ConstantArrayType *Sized = AST.getAsConstantArrayType(Element);
+    Result.Form.Extents.push_back(Sized ? Sized->getLimitedSize() : 0);
     Element = AST.getAsArrayType(Element)->getElementType();
+  }
   Result.Form.ElementType =
       Element.getUnqualifiedType().getAsString(AST.getPrintingPolicy());
   Result.Form.HasLdg = hasLdg(Element, AST);
+  Result.Form.FitsTexture = fitsTexture(Element, AST);
+  Result.Form.IsPlain = sizeOf(Element, AST) && Element.isTrivialType(AST);
   Result.Form.HoldsPointers = Element->isPointerType();
   Result.Form.IsConst = Element.isConstQualified();
   const Expr *Init = V->getAnyInitializer();
@@ -176,6 +192,15 @@ void VariableDescriber::noteUses(const ValueDecl *D) {
       if (Local->getDeclName() == Own->getDeclName() &&
           Local->getCanonicalDecl() != Own && V.OnDevice.Namesake.File.empty())
         V.OnDevice.Namesake = Unit.Where.locate(Local->getLocation());
+  for (const Use &U : Unit.Graph[D].Uses)
+    if (auto *Found = Described.find(U.Target);
+        Found != Described.end() && Found->second.isUsers() && U.IsEvaluated &&
+        !D->isTemplated() &&
+        !Mentioned.contains({U.Target, U.Mention->getExprLoc()}))
+      if (std::optional<Mention> Own = describeMention(Unit, D, U)) {
+        Mentioned.insert({U.Target, U.Mention->getExprLoc()});
+        Found->second.OnDevice.Mentions.push_back(*Own);
+      }
   for (const DeviceAccess &Access : accessesOf(Unit, D)) {
     auto *Found = Described.find(Access.Variable);
     if (Found == Described.end())

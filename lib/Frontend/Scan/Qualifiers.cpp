@@ -83,6 +83,7 @@ std::vector<Qualifier> findQualifiers(StringRef Text) {
       continue;
 
     Qualifier Own{placeIn(Text, T.Text), IsExtern, IsMacro};
+    Own.IsKeyword = !IsAttribute;
     int Depth = IsAttribute ? (Before(2) == "(" ? 2 : 1) : 0;
     bool InValue = false;
     for (size_t J = I + 1; J + 1 < Tokens.size(); ++J) {

@@ -29,6 +29,8 @@ struct Qualifier {
   StringRef String;
   /// The variables that it declares.
   std::vector<std::string> Names;
+  /// It is spelled `__constant__`, and not as an attribute.
+  bool IsKeyword = false;
 };
 
 /// \p Text must end in a null character.

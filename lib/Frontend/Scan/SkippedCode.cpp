@@ -101,7 +101,8 @@ std::vector<SkippedLines> SkippedCode::finish(std::vector<Gap> &Gaps) {
             {Gap::Skipped, Q.Where,
              "__constant__ in code that the preprocessor skipped, at " +
                  displayLine(Q.Where),
-             llvm::join(Q.Names, ", "), Q.Names});
+             llvm::join(Q.Names, ", "), Q.Names, /*Cure=*/"",
+             Q.IsKeyword && !Q.IsInMacro && Q.Names.size() == 1});
     }
   }
   // Files are in the order of their inodes.

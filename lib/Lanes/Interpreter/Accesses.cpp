@@ -336,7 +336,15 @@ void Interpreter::record(const Instruction &I, ObjectId Id,
                          bool IsAmbiguous, bool IsGeneric) {
   assert(Ways <= WarpSize && "more addresses than lanes");
   const DILocation *Where = here(I);
-  auto [Entry, IsNew] = Seen.Reads.try_emplace({P.locate(Where), Id});
+  SmallVector<const CallBase *> Calls;
+  for (Frame *F = Top; F->Site && !F->IsShared; F = F->Caller)
+    Calls.push_back(F->Site);
+  const DILocation *Chosen = P.userFrame(subscriptOf(I, Calls));
+  Site Key{P.locate(Where), Id, P.locate(Chosen)};
+  if (Key.Subscript.File == Key.Where.File &&
+      Key.Subscript.Line == Key.Where.Line)
+    Key.Subscript = {};
+  auto [Entry, IsNew] = Seen.Reads.try_emplace(Key);
   LaneRead &Read = Entry->second;
   Read.IsGeneric = IsGeneric && (IsNew || Read.IsGeneric);
   Read.Source = std::max(
@@ -352,6 +360,8 @@ void Interpreter::record(const Instruction &I, ObjectId Id,
   Read.IsStaging = IsStaging && (Read.IsStaging || Read.Ways == 1);
   Read.Where = Entry->first.Where;
   Read.Function = Where ? functionAt(*Where) : "";
+  Read.Subscript = Key.Subscript;
+  Read.SubscriptFunction = Key.Subscript.Line ? functionAt(*Chosen) : "";
   Read.Ways = Ways;
   if (Ways == 1)
     return;

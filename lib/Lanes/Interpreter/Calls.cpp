@@ -23,6 +23,7 @@ std::optional<Interpreter::Arrival>
 Interpreter::runFunction(const Function &F, const CallBase *Call,
                          const Arrival &Entry) {
   Frame Own{F, P.flowOf(F), Call, Top, Top ? Top->Depth + 1 : 0};
+  Own.IsShared = Callees[&F].Runs > MaxContexts;
   Seen.HitCap |= Own.Depth > MaxCallDepth;
   if (Seen.HitCap)
     return std::nullopt;

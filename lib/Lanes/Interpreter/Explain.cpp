@@ -14,7 +14,7 @@ using namespace llvm;
 namespace cmem::lanes {
 
 /// A longer chain loses its middle.
-constexpr size_t MaxNotes = 5;
+constexpr size_t MaxNotes = 64;
 
 static void shorten(std::vector<Note> &Notes) {
   if (Notes.size() > MaxNotes)
@@ -67,7 +67,8 @@ std::vector<Note> explainCause(LinkedSlices &P, const Location &Read,
     const Assignment *Named = P.assignmentAround(Where);
     std::string Subject =
         Named && !Named->contains(Later) ? quote(Named->Name) : Unnamed.str();
-    Note Step{Where.File.empty() ? Later : Where, describe(Why->What, Subject)};
+    Note Step{Where.File.empty() ? Later : Where, describe(Why->What, Subject),
+              Note::Causes};
     if (none_of(Notes, [&](const Note &Other) {
           return Other.Where == Step.Where && Other.Message == Step.Message;
         }))
@@ -86,9 +87,10 @@ std::vector<Note> explainCalls(LinkedSlices &P,
   for (const DILocation *Frame : Stack) {
     for (; (Frame = P.userFrame(Frame)); Frame = Frame->getInlinedAt()) {
       if (Callee)
-        Notes.push_back({P.locate(Frame), quote(functionAt(*Callee)) +
-                                              " is called from " +
-                                              quote(functionAt(*Frame))});
+        Notes.push_back({P.locate(Frame),
+                         quote(functionAt(*Callee)) + " is called from " +
+                             quote(functionAt(*Frame)),
+                         Note::Calls});
       Callee = Frame;
     }
   }

@@ -44,9 +44,11 @@ namespace cmem::lanes {
 struct Site {
   Location Where;
   ObjectId Variable;
+  Location Subscript;
 
   bool operator<(const Site &Other) const {
-    return std::tie(Where, Variable) < std::tie(Other.Where, Other.Variable);
+    return std::tie(Where, Variable, Subscript) <
+           std::tie(Other.Where, Other.Variable, Other.Subscript);
   }
 };
 
@@ -119,6 +121,8 @@ private:
     std::optional<Arrival> Returned;
     /// The launch has settled a branch that the compiler must keep.
     bool KnowsMoreThanCompiler = false;
+    /// It stands for the calls from several places.
+    bool IsShared = false;
   };
   /// A call that stands for all those of its kind.
   struct GeneralCall {

@@ -19,7 +19,7 @@ namespace cmem::lanes {
 constexpr double Division = 20, FloatDivision = 8, MathFunction = 20,
                  OtherCall = 20;
 
-static double bytesMoved(const Instruction &I) {
+double bytesMoved(const Instruction &I) {
   if (const auto *Block = dyn_cast<MemIntrinsic>(&I)) {
     const auto *Length = dyn_cast<ConstantInt>(Block->getLength());
     return Length ? double(Length->getZExtValue()) : 64;

@@ -21,6 +21,9 @@ namespace cmem::lanes {
 
 double weightOf(const llvm::Instruction &I);
 
+/// By a load or a copy.
+double bytesMoved(const llvm::Instruction &I);
+
 /// The loads of the constant bank that a load or a copy takes.
 double constantLoadsOf(const llvm::Instruction &I);
 

@@ -22,8 +22,17 @@ namespace cmem::lanes {
 /// those whose value only goes to shared memory.
 inline constexpr StringRef ReadMark = "cmem.read";
 inline constexpr StringRef StagingMark = "cmem.staging";
+/// On such an access and on a call, for each operand: the place of the
+/// subscript that gave it, the number of the argument that it is a part of, or
+/// null.
+inline constexpr StringRef SubscriptMark = "cmem.subscript";
 
 void markReads(llvm::Module &M, const SliceOptions &Options);
+
+/// The subscript that chose what \p Read loads, in its function or in a caller.
+/// \p Calls lead to it, innermost first. Null if it is the load's own.
+const llvm::DILocation *subscriptOf(const llvm::Instruction &Read,
+                                    ArrayRef<const llvm::CallBase *> Calls);
 
 /// Null unless \p I is a load or a copy.
 llvm::Value *addressRead(llvm::Instruction &I);

@@ -81,6 +81,33 @@ static const Instruction *idleEnd(const BasicBlock *Block) {
   return nullptr;
 }
 
+void addSettings(const BasicBlock &Block, const FunctionShape &Shape,
+                 const CallValues &Values, Mode &Into) {
+  for (const DomTreeNode *Node = Shape.Dominators.getNode(&Block); Node;
+       Node = Node->getIDom()) {
+    BasicBlock *To = Node->getBlock(), *From = To->getSinglePredecessor();
+    Instruction *End = From ? From->getTerminator() : nullptr;
+    if (!End || End->getNumSuccessors() < 2)
+      continue;
+    Value *Condition = End->getOperand(0);
+    if (Trend Known = Values.of(Condition); !Known.IsSetting || Known.Exact)
+      continue;
+    auto *Switch = dyn_cast<SwitchInst>(End);
+    ConstantInt *Taken = Switch
+                             ? Switch->findCaseDest(To)
+                             : ConstantInt::getBool(To->getContext(),
+                                                    End->getSuccessor(0) == To);
+    if (!Taken)
+      continue;
+    Into[Condition] = Taken;
+    // `mode == 0` also settles a later `mode == 1`.
+    if (auto *Test = dyn_cast<ICmpInst>(Condition);
+        Test && Test->isEquality() && isa<ConstantInt>(Test->getOperand(1)) &&
+        Taken->isOne() == Test->isTrueWhenEqual())
+      Into[Test->getOperand(0)] = cast<Constant>(Test->getOperand(1));
+  }
+}
+
 SmallVector<double, 2> branchShares(BasicBlock &Block, const Loop *L,
                                     const CallValues &Values, bool IsPrologue) {
   Instruction *End = Block.getTerminator();

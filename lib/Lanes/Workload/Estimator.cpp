@@ -10,8 +10,10 @@
 #include "Lanes/NVPTX/Weights.h"
 #include "Lanes/Slicer/ReadMarks.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -21,6 +23,10 @@ namespace cmem::lanes {
 constexpr double MaxUnrolled = 32;
 /// Keeps any nest of loops finite.
 constexpr double MaxInstructions = 1e30;
+/// A kernel is walked again for at most so many modes, and so many steps in
+/// all.
+constexpr size_t MaxModes = 8;
+constexpr unsigned MaxStepsOfModes = 100'000;
 
 FunctionShape::FunctionShape(Function &F) : Dominators(F), Loops(Dominators) {
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
@@ -37,7 +43,7 @@ class Estimator {
 public:
   Estimator(Module &M, const SliceOptions &Options, Locator Locate);
 
-  std::optional<Workload> estimate(Function &Root);
+  void estimate(Function &Root, std::vector<Workload> &Into);
 
 private:
   struct Frame {
@@ -52,6 +58,7 @@ private:
     std::optional<Trend> Returned;
   };
 
+  bool runRoot(Function &Root);
   Trend runFunction(Function &F, const CallBase *Site,
                     ArrayRef<Trend> Arguments, double Share);
   void runBlocks(const Loop *L, SmallVectorImpl<BasicBlock *> &Exits);
@@ -61,6 +68,8 @@ private:
   Trend phi(PHINode &Phi);
   Trend call(CallBase &Call, double Share);
   void addRead(Instruction &I, double Share);
+  void watch(Instruction &I, Trend &Value);
+  void define(const Value &V, Trend Known);
   /// The region in which a value of \p Level is computed, and how often there.
   std::pair<unsigned, double> hoist(unsigned Level, double Share) const;
   Location locate(const DILocation *Where) const;
@@ -76,7 +85,13 @@ private:
   SmallVector<unsigned> Open;
   /// The product of their rounds.
   double OpenRounds = 1;
-  std::map<std::tuple<unsigned, Location, std::string, bool>, size_t> SiteOf;
+  std::map<std::tuple<unsigned, Location, Location, std::string, bool, bool>,
+           size_t>
+      SiteOf;
+  StoreWatch Stores;
+  Mode Assumed;
+  /// Those under which the lanes make a read, as the first walk found them.
+  std::vector<Mode> Modes;
   unsigned Steps = 0;
   bool IsPrologue = true;
 };
@@ -111,27 +126,76 @@ std::pair<unsigned, double> Estimator::hoist(unsigned Level,
 
 void Estimator::addRead(Instruction &I, double Share) {
   Trend Address = Top->Values.of(addressRead(I));
-  if (Address.IsLiteral)
-    return;
   ReadSite Site;
-  std::tie(Site.In, Share) = hoist(Address.Level, Share);
-  if (Address.Table)
+  Site.IsFixed = Address.IsLiteral;
+  Site.IsUniform = Site.IsFixed || !Address.Varies;
+  if (Address.Table) {
+    Stores.readTable(*Address.Table);
     Site.Symbol =
         Address.Table->getAttribute(marks::Variable).getValueAsString();
-  Site.IsUniform = !Address.Varies;
-  if (Site.IsUniform && !Address.Table)
+  } else if (Site.IsUniform) {
     return;
-  Site.Where = locate(I.getDebugLoc());
+  }
+  std::tie(Site.In, Share) = hoist(Address.Level, Share);
   Site.IsHoisted = Site.In != Open.back();
   Site.IsRare = Share <= 4 * RareShare;
+  Site.IsHashed = Address.IsHashed;
+  Site.IsFiltered = Address.IsFiltered;
+  if (!Site.IsUniform) {
+    Mode Needed;
+    SmallVector<const CallBase *> Calls;
+    const Instruction *At = &I;
+    for (const Frame *F = Top; F; At = F->Site, F = F->Caller) {
+      addSettings(*At->getParent(), F->Shape, F->Values, Needed);
+      if (F->Site)
+        Calls.push_back(F->Site);
+    }
+    if (Assumed.empty() && !Needed.empty() && Modes.size() < MaxModes &&
+        !is_contained(Modes, Needed))
+      Modes.push_back(Needed);
+    Site.Where = locate(I.getDebugLoc());
+    if (const DILocation *Chosen = subscriptOf(I, Calls))
+      Site.Subscript = locate(Chosen);
+  }
+
   auto [Entry, IsNew] =
-      SiteOf.try_emplace({Site.In, Site.IsUniform ? Location() : Site.Where,
-                          Site.Symbol, Site.IsUniform},
+      SiteOf.try_emplace({Site.In, Site.Where, Site.Subscript, Site.Symbol,
+                          Site.IsUniform, Site.IsFixed},
                          Result.Sites.size());
   if (IsNew)
     Result.Sites.push_back(Site);
-  Result.Sites[Entry->second].IsRare &= Site.IsRare;
-  Result.Sites[Entry->second].Loads += Share * constantLoadsOf(I);
+  ReadSite &Sum = Result.Sites[Entry->second];
+  Sum.IsRare &= Site.IsRare;
+  Sum.Loads += Share * constantLoadsOf(I);
+  if (Site.IsUniform && !Site.IsFixed && Address.IsCounter && Site.In) {
+    Sum.Where = Sum.WalkedBytes ? Sum.Where : locate(I.getDebugLoc());
+    Sum.WalkedBytes += Share * bytesMoved(I);
+  }
+}
+
+/// Tells Stores what \p I does to global memory.
+void Estimator::watch(Instruction &I, Trend &Value) {
+  auto *Copy = dyn_cast<MemIntrinsic>(&I);
+  if (llvm::Value *From = addressRead(I))
+    Stores.load(Top->Values.of(From));
+  if (Copy || isa<StoreInst>(I))
+    Stores.store(Top->Values.of(I.getOperand(!Copy)), *I.getParent(),
+                 Top->Shape);
+  else if (!isa<LoadInst>(I) && I.mayWriteToMemory() &&
+           !isAssumeLikeIntrinsic(&I) &&
+           !(isa<CallBase>(I) &&
+             behaviourOf(cast<CallBase>(I)) == Behaviour::Pure))
+    Stores.fence();
+  if (isa<LoadInst>(I) && I.getType()->isPointerTy())
+    Value.Buffer = Stores.fresh();
+}
+
+void Estimator::define(const Value &V, Trend Known) {
+  if (auto Found = Assumed.find(&V); Found != Assumed.end() && Known.IsSetting)
+    Known = Top->Values.of(Found->second);
+  if (Known.Buffer && !Known.Base)
+    Known.Base = Stores.fresh();
+  Top->Values.Known[&V] = Known;
 }
 
 Trend Estimator::call(CallBase &Call, double Share) {
@@ -146,6 +210,7 @@ Trend Estimator::call(CallBase &Call, double Share) {
       map_to_vector(Call.args(), [&](Value *V) { return Top->Values.of(V); });
   Trend Returned;
   Returned.Level = Top->Values.Level;
+  Returned.Loops = loopsUpTo(Returned.Level);
   for (Function *F : Targets) {
     unsigned Activations = 0;
     for (const Frame *Each = Top; Each; Each = Each->Caller)
@@ -177,11 +242,20 @@ Trend Estimator::phi(PHINode &Phi) {
       bool IsSteady = Step.Level < Values.Level;
       Value = Start;
       Value.Exact = nullptr;
+      Value.IsSetting = false;
+      Value.Base = 0;
+      Value.Loops |= loopsUpTo(Values.Level) & ~loopsUpTo(Values.Level - 1);
       Value.Varies |= Step.Varies;
       Value.IsCounter = IsSteady && (!Start.Varies || Start.Size);
       Value.IsPosition &= IsSteady;
       Value.IsLiteral &= Step.IsLiteral && Rounds && Rounds->isNumber() &&
                          Rounds->Scale <= MaxUnrolled;
+    } else {
+      Value.Loops = loopsUpTo(Values.Level);
+      // A state that each iteration stirs, as in a cipher.
+      Value.IsHashed = any_of(Phi.incoming_values(), [&](llvm::Value *V) {
+        return Values.of(V).IsHashed;
+      });
     }
   } else {
     std::optional<Trend> Merged;
@@ -195,6 +269,7 @@ Trend Estimator::phi(PHINode &Phi) {
                           }) == 1))
       return *Merged;
     Value = Merged.value_or(Value);
+    Value.Loops = loopsUpTo(Values.Level);
   }
   Value.Level = Values.Level;
   return Value;
@@ -223,6 +298,7 @@ void Estimator::runBlock(BasicBlock &Block, double Share) {
         addRead(I, Share);
         IsFree = isa<LoadInst>(I) && Top->Values.of(I.getOperand(0)).IsLiteral;
       }
+      watch(I, Value);
       auto [In, Often] = hoist(Value.Level, Share);
       Result.Regions[In].Instructions += IsFree ? 0 : Often * weightOf(I);
       IsPrologue &= IsFree || !isa<LoadInst, StoreInst>(I);
@@ -233,7 +309,7 @@ void Estimator::runBlock(BasicBlock &Block, double Share) {
       Top->Returned = Top->Returned ? either(*Top->Returned, Own) : Own;
     }
     if (!I.getType()->isVoidTy())
-      Top->Values.Known[&I] = Value;
+      define(I, Value);
   }
 }
 
@@ -295,7 +371,23 @@ void Estimator::runLoop(const Loop &L, double Share,
   Open.push_back(Index);
   OpenRounds *= Rounds;
   ++Top->Values.Level;
+  Stores.enterLoop();
   runBlocks(&L, Exits);
+  Stores.leaveLoop();
+  // Lanes that leave in different iterations take different values along.
+  SmallVector<BasicBlock *> Exiting;
+  L.getExitingBlocks(Exiting);
+  if (any_of(Exiting, [&](BasicBlock *Block) {
+        return Top->Values.of(Block->getTerminator()->getOperand(0)).Varies;
+      }))
+    for (BasicBlock *Block : L.blocks())
+      for (Instruction &I : *Block)
+        if (auto Found = Top->Values.Known.find(&I);
+            Found != Top->Values.Known.end() &&
+            Found->second.Level == Top->Values.Level) {
+          Found->second.Varies = true;
+          Found->second.IsLiteral = false;
+        }
   --Top->Values.Level;
   OpenRounds = Before;
   Open.pop_back();
@@ -316,8 +408,6 @@ Trend Estimator::runFunction(Function &F, const CallBase *Site,
                              ArrayRef<Trend> Arguments, double Share) {
   Frame Own{F, Shapes.try_emplace(&F, F).first->second, Site, Top};
   Own.Values.Level = Open.size() - 1;
-  for (auto [Formal, Actual] : zip(F.args(), Arguments))
-    Own.Values.Known[&Formal] = Actual;
   Own.Reaching[&F.getEntryBlock()] = Share;
   unsigned Depth = 0;
   for (const Frame *Each = Top; Each; Each = Each->Caller)
@@ -325,35 +415,62 @@ Trend Estimator::runFunction(Function &F, const CallBase *Site,
   if (Depth > MaxCallDepth)
     Steps = MaxEstimatedSteps + 1;
   Top = &Own;
+  for (auto [Formal, Actual] : zip(F.args(), Arguments))
+    define(Formal, Actual);
   SmallVector<BasicBlock *, 0> Exits;
   runBlocks(nullptr, Exits);
   Top = Own.Caller;
   Trend Unknown;
   Unknown.Level = Own.Values.Level;
+  Unknown.Loops = loopsUpTo(Unknown.Level);
   return Own.Returned.value_or(Unknown);
 }
 
-std::optional<Workload> Estimator::estimate(Function &Root) {
+/// Sets Result, and returns whether that is of use.
+bool Estimator::runRoot(Function &Root) {
   Result = {Root.getFnAttribute(marks::Root).getValueAsString().str(),
             {{0, 1, Quantity()}}};
   Open = {0};
   SiteOf.clear();
+  Stores = {};
   Steps = 0;
   IsPrologue = true;
   bool IsKernel = Root.getCallingConv() == CallingConv::PTX_Kernel;
   SmallVector<Trend> Arguments(Root.arg_size());
   for (auto [Formal, Actual] : zip(Root.args(), Arguments)) {
     Actual.Varies = !IsKernel;
+    Actual.IsSetting = IsKernel;
+    if (IsKernel && Formal.getType()->isPointerTy() && !Formal.hasByValAttr())
+      Actual.Buffer = Stores.fresh();
+    if (Formal.hasNoAliasAttr())
+      Stores.restrict(Actual.Buffer);
     if (IsKernel && Formal.getType()->isIntegerTy())
       Actual.Size = {1, Formal.getArgNo()};
   }
   runFunction(Root, nullptr, Arguments, 1);
+  for (const GlobalVariable *Table : Stores.Between)
+    Result.BetweenStores.push_back(
+        Table->getAttribute(marks::Variable).getValueAsString().str());
   bool IsWanted =
       !IsKernel || !Result.Sites.empty() ||
       any_of(Result.Regions, [](const Region &R) { return !R.Callee.empty(); });
-  return IsWanted && Steps <= MaxEstimatedSteps
-             ? std::optional(std::move(Result))
-             : std::nullopt;
+  return IsWanted && Steps <= MaxEstimatedSteps;
+}
+
+void Estimator::estimate(Function &Root, std::vector<Workload> &Into) {
+  Assumed.clear();
+  Modes.clear();
+  if (!runRoot(Root))
+    return;
+  Into.push_back(std::move(Result));
+  if (Root.getCallingConv() != CallingConv::PTX_Kernel)
+    return;
+  unsigned Spent = 0;
+  for (const Mode &Each : Modes) {
+    Assumed = Each;
+    if ((Spent += Steps) <= MaxStepsOfModes && runRoot(Root))
+      Into.push_back(std::move(Result));
+  }
 }
 
 std::vector<Workload> estimateWorkloads(Module &M, const SliceOptions &Options,
@@ -369,8 +486,7 @@ std::vector<Workload> estimateWorkloads(Module &M, const SliceOptions &Options,
   std::vector<Workload> All;
   for (Function &F : M)
     if (!F.isDeclaration() && F.hasFnAttribute(marks::Root))
-      if (std::optional<Workload> Own = Walk.estimate(F))
-        All.push_back(std::move(*Own));
+      Walk.estimate(F, All);
   return All;
 }
 

@@ -15,6 +15,7 @@
 ///   Values.cpp     the little that is known of each value
 ///   Rounds.cpp     a loop -> its rounds, or a guess
 ///   Branches.cpp   a branch -> the share of warps that take each side
+///   Stores.cpp     the stores that a table in global memory would bring back
 ///
 //===----------------------------------------------------------------------===//
 
@@ -22,9 +23,13 @@
 #define CMEM_LIB_LANES_WORKLOAD_ESTIMATOR_H
 
 #include "cmem/Lanes/Slice.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
+#include <deque>
 #include <map>
 
 namespace cmem::lanes {
@@ -48,6 +53,17 @@ struct Trend {
   /// It is made of a block's number, or of a loop's counter, and of no data
   /// that lanes disagree on.
   bool IsPosition = false, IsCounter = false;
+  /// It is made of what the host gives, and so is one for the whole launch.
+  bool IsSetting = false;
+  /// See ReadSite.
+  bool IsHashed = false, IsFiltered = false;
+  /// A bit for each open loop in which it changes, the outermost lowest.
+  uint64_t Loops = 0;
+  /// Of a pointer into global memory, else zero: a number for the buffer, and
+  /// one for the last address in it that is no literal's distance away.
+  unsigned Buffer = 0, Base = 0;
+  /// From the base.
+  std::optional<int64_t> Offset = 0;
 };
 
 /// What holds for every call of a function.
@@ -55,6 +71,8 @@ struct FunctionShape {
   explicit FunctionShape(llvm::Function &F);
 
   llvm::DominatorTree Dominators;
+  /// Made on demand.
+  mutable std::optional<llvm::PostDominatorTree> PostDominators;
   llvm::LoopInfo Loops;
   /// The blocks of each loop, and of the function, in an order that follows all
   /// forward edges. An inner loop appears as its header.
@@ -73,6 +91,11 @@ public:
   /// How many loops are open, those of callers included.
   unsigned Level = 0;
 };
+
+/// The bits of Trend::Loops for the \p Level outermost loops.
+inline uint64_t loopsUpTo(unsigned Level) {
+  return llvm::maskTrailingOnes<uint64_t>(std::min(Level, 64U));
+}
 
 /// A value that is one of \p A and \p B.
 Trend either(const Trend &A, const Trend &B);
@@ -102,6 +125,55 @@ constexpr double RareShare = 1.0 / 32;
 SmallVector<double, 2> branchShares(llvm::BasicBlock &Block,
                                     const llvm::Loop *L,
                                     const CallValues &Values, bool IsPrologue);
+
+/// Values for settings, under which certain branches are taken.
+using Mode = std::map<const llvm::Value *, llvm::Constant *>;
+
+/// Adds the settings without which \p Block is not reached.
+void addSettings(const llvm::BasicBlock &Block, const FunctionShape &Shape,
+                 const CallValues &Values, Mode &Into);
+
+/// Follows a kernel's accesses in order, and finds Workload::BetweenStores.
+class StoreWatch {
+public:
+  /// A number for Trend::Buffer or Trend::Base.
+  unsigned fresh() { return ++Now; }
+  /// Nothing else reaches \p Buffer's memory.
+  void restrict(unsigned Buffer) { Restricted.insert(Buffer); }
+
+  void readTable(const llvm::GlobalVariable &Table) {
+    LastRead[&Table] = ++Now;
+  }
+  void load(const Trend &Address);
+  void store(const Trend &Address, const llvm::BasicBlock &Block,
+             const FunctionShape &Shape);
+  /// Something that may observe any store, such as a barrier.
+  void fence() { LastFence = ++Now; }
+  void enterLoop() { LoopStarts.push_back(++Now); }
+  void leaveLoop();
+
+  llvm::SetVector<const llvm::GlobalVariable *> Between;
+
+private:
+  struct Store {
+    unsigned Buffer, Base;
+    std::optional<int64_t> Offset;
+    uint64_t Loops;
+    const llvm::BasicBlock *Block;
+    /// Its own time, and that of the first store which it stands for.
+    unsigned Time, Since;
+    bool IsInEachIteration;
+  };
+
+  void overwrite(unsigned Buffer, unsigned Since);
+
+  unsigned Now = 0, LastFence = 0;
+  llvm::MapVector<const llvm::GlobalVariable *, unsigned> LastRead;
+  llvm::DenseMap<unsigned, unsigned> LastLoad;
+  llvm::DenseSet<unsigned> Restricted;
+  SmallVector<unsigned> LoopStarts;
+  std::deque<Store> Recent;
+};
 
 } // namespace cmem::lanes
 

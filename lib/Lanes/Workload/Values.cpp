@@ -10,6 +10,8 @@
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
+#include "llvm/Support/CheckedArithmetic.h"
 #include <cmath>
 
 using namespace llvm;
@@ -66,7 +68,7 @@ static std::optional<Quantity> sizeOf(unsigned Opcode, const Quantity &A,
 static Trend ofConstant(Constant &C) {
   Trend Result;
   Result.Varies = false;
-  Result.IsLiteral = true;
+  Result.IsLiteral = Result.IsSetting = true;
   Result.Exact = isa<UndefValue>(C) ? nullptr : &C;
   if (auto *Number = dyn_cast<ConstantInt>(&C))
     Result.Size = {Number->getValue().signedRoundToDouble()};
@@ -100,6 +102,8 @@ Trend either(const Trend &A, const Trend &B) {
   Trend Result;
   Result.Table = A.Table == B.Table ? A.Table : nullptr;
   Result.Level = std::max(A.Level, B.Level);
+  Result.Loops = A.Loops | B.Loops;
+  Result.IsHashed = A.IsHashed || B.IsHashed;
   return Result;
 }
 
@@ -108,6 +112,7 @@ Trend CallValues::of(Value *V, unsigned Depth) const {
     return ofConstant(*C);
   Trend Result;
   Result.Level = Level;
+  Result.Loops = loopsUpTo(Level);
   if (auto Found = Known.find(V); Found != Known.end())
     Result = Found->second;
   else if (auto *I = dyn_cast<Instruction>(V);
@@ -115,6 +120,41 @@ Trend CallValues::of(Value *V, unsigned Depth) const {
     Result = evaluate(*I, Depth + 1);
   Result.Level = std::min(Result.Level, Level);
   return Result;
+}
+
+/// Whether \p I does by hand what a texture unit would: it clamps on both
+/// sides, or takes the whole part of a number whose fraction is used too.
+static bool filters(const Instruction &I) {
+  if (const auto *Outer = dyn_cast<MinMaxIntrinsic>(&I))
+    return any_of(Outer->args(), [&](const Value *Operand) {
+      const auto *Inner = dyn_cast<MinMaxIntrinsic>(Operand);
+      return Inner && Inner->isMin() != Outer->isMin();
+    });
+  return isa<FPToSIInst, FPToUIInst>(I) &&
+         any_of(I.users(), [](const User *Back) {
+           return isa<SIToFPInst, UIToFPInst>(Back) &&
+                  any_of(Back->users(), [](const User *Next) {
+                    return cast<Instruction>(Next)->getOpcode() ==
+                           Instruction::FSub;
+                  });
+         });
+}
+
+static void followPointer(const Instruction &I, ArrayRef<Trend> In,
+                          Trend &Result) {
+  Result.Table = In[0].Table;
+  Result.Buffer = In[0].Buffer;
+  if (!all_of(drop_begin(In), std::mem_fn(&Trend::IsLiteral)))
+    return;
+  Result.Base = In[0].Base;
+  Result.Offset = In[0].Offset;
+  const auto *Element = dyn_cast<GetElementPtrInst>(&I);
+  if (!Element || !Result.Offset)
+    return;
+  APInt Step(I.getDataLayout().getIndexTypeSizeInBits(I.getType()), 0);
+  Result.Offset = Element->accumulateConstantOffset(I.getDataLayout(), Step)
+                      ? checkedAdd(*Result.Offset, Step.getSExtValue())
+                      : std::nullopt;
 }
 
 Trend CallValues::evaluate(Instruction &I, unsigned Depth) const {
@@ -127,19 +167,27 @@ Trend CallValues::evaluate(Instruction &I, unsigned Depth) const {
 
   Trend Result;
   Result.Varies = any_of(In, std::mem_fn(&Trend::Varies));
-  for (const Trend &Each : In)
+  Result.IsSetting = all_of(In, std::mem_fn(&Trend::IsSetting));
+  for (const Trend &Each : In) {
     Result.Level = std::max(Result.Level, Each.Level);
+    Result.Loops |= Each.Loops;
+  }
   if (isa<AllocaInst>(I)) {
     Result.Varies = true;
+    Result.IsSetting = false;
     return Result;
   }
   // Only the bank is sure to hold the same in each round.
-  if (I.hasMetadata(ReadMark) && isa<LoadInst>(I))
+  if (I.hasMetadata(ReadMark) && isa<LoadInst>(I)) {
+    Result.IsHashed = In[0].IsHashed;
     return Result;
+  }
   if (I.mayReadOrWriteMemory() || I.isTerminator() ||
       (Call && behaviourOf(*Call) != Behaviour::Pure)) {
     Result.Level = Level;
+    Result.Loops = loopsUpTo(Level);
     Result.Varies |= !isa<LoadInst>(I);
+    Result.IsSetting &= isa<LoadInst>(I);
     return Result;
   }
 
@@ -157,8 +205,15 @@ Trend CallValues::evaluate(Instruction &I, unsigned Depth) const {
   });
   Result.IsPosition = !HasData && any_of(In, std::mem_fn(&Trend::IsPosition));
   Result.IsCounter = !HasData && any_of(In, std::mem_fn(&Trend::IsCounter));
+  Result.IsHashed =
+      any_of(In, std::mem_fn(&Trend::IsHashed)) ||
+      (I.getOpcode() == Instruction::Xor && HasData && !In[1].IsLiteral);
+  Result.IsFiltered =
+      (isa<CastInst, GetElementPtrInst, AddOperator, MinMaxIntrinsic>(I) &&
+       any_of(In, std::mem_fn(&Trend::IsFiltered))) ||
+      filters(I);
   if (isa<CastInst, FreezeInst, GetElementPtrInst>(I))
-    Result.Table = In[0].Table;
+    followPointer(I, In, Result);
   else if (isa<SelectInst>(I))
     Result.Table = either(In[1], In[2]).Table;
   if (isa<CastInst, FreezeInst>(I))
