@@ -44,8 +44,7 @@ static void checkUse(CheckContext &Context, unsigned Unit, const Variable &V,
 }
 
 void checkHostAccess(CheckContext &Context) {
-  for (ArrayRef<Copy> Group :
-       llvm::make_second_range(Context.Link.byDefinition()))
+  for (const auto &[Key, Group] : Context.Link.symbols())
     for (const Copy &C : Group)
       for (const HostUse *Use : Context.Link.hostUses(C))
         if (C.Var->isUsers())

@@ -38,6 +38,11 @@ static std::optional<Fault> wrongSymbol(const SymbolCall &Call,
     return Fault{Severity::Error, Fails + "a pointer to " + Name,
                  "pass " + Name +
                      " itself, or cast its address to 'const void *'"};
+  case SymbolCall::Contents:
+    return Fault{
+        Severity::Error, Fails + "the value of " + Name,
+        "in a file that nvcc does not compile as CUDA, pass the address of " +
+            Name};
   case SymbolCall::Interior:
     return Fault{Severity::Error, Fails + "a part of " + Name,
                  "pass " + Name +
@@ -59,6 +64,13 @@ static std::optional<Fault> wrongSize(const SymbolCall &Call,
             " has " + grouped(Bytes),
         "the count and the offset are in bytes, and together at most sizeof " +
             Name};
+  if (Bytes && Call.Allowed &&
+      llvm::SaturatingAdd(*Call.Allowed, Offset) > Bytes)
+    return Fault{Severity::Warning,
+                 "the test at " + displayLine(Call.Guard) + " lets " +
+                     Call.Function + " copy " + counted(*Call.Allowed, "byte") +
+                     ", and " + Name + " has " + grouped(Bytes),
+                 "test against the size of " + Name + ", or enlarge it"};
   if (Call.BufferBytes && Count > *Call.BufferBytes)
     return Fault{Severity::Error,
                  Call.Function + (Call.IsUpload ? " reads " : " writes ") +
@@ -107,13 +119,32 @@ static std::optional<Fault> wrongArgument(const SymbolCall &Call,
                      Name + " holds " + Call.VariableType + " and " +
                      quote(Call.Buffer) + " " + Call.BufferType,
                  "copy through a buffer of " + Call.VariableType};
-  case SymbolCall::CountInElements:
+  case SymbolCall::SizeOfContainer:
+    return Fault{
+        Severity::Warning,
+        Call.Function + " copies " + counted(Call.Count.value_or(0), "byte") +
+            ", the size of the container itself and not of its elements",
+        "use its size() times sizeof(" + Call.VariableType + ")"};
+  case SymbolCall::AddressOfContainer:
+    return Fault{
+        Severity::Warning,
+        Call.Function + " is given " + quote(Call.Buffer) +
+            ", the address of the container itself and not of its elements",
+        "pass its data()"};
+  case SymbolCall::PointerAsBuffer:
     return Fault{Severity::Warning,
-                 Call.Function + " copies " +
-                     counted(Call.Count.value_or(0), "byte") +
-                     ", not that many elements of " + Name,
-                 "the count is in bytes: multiply it by sizeof(" +
-                     Call.VariableType + ")"};
+                 Name + " is a pointer, and " + Call.Function +
+                     " copies what " + quote(Call.Buffer) +
+                     " points to, not the pointer",
+                 "pass the address of " + quote(Call.Buffer)};
+  case SymbolCall::CountInElements:
+    return Fault{
+        Severity::Warning,
+        Call.Function + " copies " +
+            (Call.Count ? counted(*Call.Count, "byte") : "size() bytes") +
+            ", not that many elements of " + Name,
+        "the count is in bytes: multiply it by sizeof(" + Call.VariableType +
+            ")"};
   }
   llvm_unreachable("all mistakes are covered");
 }

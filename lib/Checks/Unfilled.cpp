@@ -42,7 +42,7 @@ static std::optional<Reader> readerOf(const Linked &Link,
 static bool isFilled(const Linked &Link, const Copy &C) {
   const Variable &V = *C.Var;
   // checkSymbolCall has the better message for an upload by a string.
-  return !V.isUsers() || V.Form.hasFixedValue() ||
+  return !V.isUsers() || V.Form.hasFixedValue() || V.OnDevice.MayBeWritten ||
          Link.Code.Units[C.In.Unit].Mode.Standalone ||
          llvm::any_of(Link.hostUses(C), std::mem_fn(&HostUse::mayFill)) ||
          llvm::any_of(Link.hostOf(C.In.Unit).Calls,
@@ -197,8 +197,7 @@ static void checkGroup(CheckContext &Context, ArrayRef<Copy> Group) {
 }
 
 void checkUnfilled(CheckContext &Context) {
-  for (ArrayRef<Copy> Group :
-       llvm::make_second_range(Context.Link.byDefinition()))
+  for (const auto &[Key, Group] : Context.Link.symbols())
     checkGroup(Context, Group);
 }
 

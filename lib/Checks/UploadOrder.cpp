@@ -17,12 +17,15 @@ struct Wording {
 } // namespace
 
 static Wording describe(const Hazard &H) {
-  std::string Name = quote(H.Var->Name), Kernel = "kernel " + quote(H.Kernel);
+  std::string Name = quote(H.Var->Name), Kernel = "kernel " + quote(H.Kernel),
+              Entry = quote(H.Entry->Name);
   // Parameters are in a constant bank too, and each launch has its own.
   constexpr uint64_t ParameterBytes = 4096;
-  std::string Apart = H.Var->Bytes <= ParameterBytes
-                          ? "pass the data as a kernel parameter"
-                          : "give each stream a slot of its own in " + Name;
+  std::string Apart =
+      H.Var->Bytes <= ParameterBytes
+          ? "pass these " + counted(H.Var->Bytes, "byte") +
+                " as a kernel parameter"
+          : "give each caller a buffer of its own, and pass that to the kernel";
   switch (H.What) {
   case Hazard::BeforeFirstUpload:
     return {Kernel + " runs before this first upload of " + Name +
@@ -46,14 +49,35 @@ static Wording describe(const Hazard &H) {
         "upload",
         "upload in the kernel's stream, or record an event after the upload "
         "and give it to cudaStreamWaitEvent before the launch"};
-  case Hazard::CallersStreams:
+  case Hazard::SharedByCalls:
+  case Hazard::SharedOnDevice:
+    return {"two calls of " + Entry + " share " + Name +
+                ", so this upload can overtake the other call's " + Kernel,
+            "it is launched here, " +
+                std::string(H.What == Hazard::SharedByCalls
+                                ? "in a stream that can differ between calls"
+                                : "on a device that threads may share") +
+                ", and may still run when the call returns",
+            Apart + "; or hold one lock from the upload until the kernel ends"};
+  case Hazard::SharedBySetter:
+    return {"all callers share " + Name + ", so a call of " + Entry +
+                " replaces it under another caller's " + Kernel,
+            "it is launched here, in a stream that can differ between calls, "
+            "and may still run when the call returns",
+            Apart};
+  case Hazard::SharedByObjects:
+  case Hazard::OtherObject:
+    return {"two objects share " + Name +
+                ", so this upload by one replaces the other's data",
+            Kernel + ", launched here, reads what the last object uploaded",
+            Apart + "; or upload before each launch"};
+  case Hazard::SharedResult:
     return {
-        "if " + quote(H.Root->Name) +
-            " is called with two streams, this upload of " + Name +
-            " can overtake the other call's " + Kernel,
-        "it is launched here, in the caller's stream, and may still run when "
-        "the function returns",
-        Apart + "; or wait for the stream before returning"};
+        "two calls of " + Entry + " share " + Name +
+            ", so one can download the other's result here",
+        Kernel +
+            ", launched here, uses it, and no lock keeps other threads out",
+        "give each object a buffer of its own, and pass that to the kernels"};
   case Hazard::SharedByThreads:
     return {
         "another thread can replace this upload of " + Name + " before " +
@@ -108,23 +132,39 @@ void checkUploadOrder(CheckContext &Context) {
   const Linked &Link = Context.Link;
   std::vector<Hazard> Hazards = findHazards(Link);
   llvm::stable_sort(Hazards, [](const Hazard &A, const Hazard &B) {
-    return A.What < B.What;
+    return std::tie(A.IsUndecided, A.What) < std::tie(B.IsUndecided, B.What);
   });
-  std::set<std::pair<Location, StringRef>> Told;
+  std::set<std::tuple<Location, StringRef, Location>> Told;
   for (const Hazard &H : Hazards) {
     bool NeedsAllUploads =
         H.What == Hazard::BeforeFirstUpload || H.What == Hazard::OtherDevice;
     const Copy &Own =
         *llvm::find_if(Link.named(H.Var->Symbol),
                        [&](const Copy &C) { return C.Var == H.Var; });
+    // What is shared, or not decided, is said once for a symbol.
+    std::tuple Symbol(H.Var->Where, StringRef(H.Var->Name), Location());
+    bool IsOfSymbol =
+        H.IsUndecided ||
+        llvm::is_contained({Hazard::SharedByCalls, Hazard::SharedOnDevice,
+                            Hazard::SharedBySetter, Hazard::SharedByObjects,
+                            Hazard::SharedResult},
+                           H.What);
     if ((NeedsAllUploads && Link.unseen(Own, Question::Use)) ||
-        !Told.insert({H.Upload, H.Var->Name}).second)
+        (IsOfSymbol && Told.count(Symbol)) ||
+        !Told.insert({H.Var->Where, H.Var->Name, H.Upload}).second)
       continue;
+    Told.insert(Symbol);
     Wording Words = describe(H);
     Finding &F =
         Context.report(Severity::Warning, H.Upload,
-                       Context.Code.isUnit(H.Unit) ? H.Unit : Own.In.Unit,
+                       Context.Code.isUnit(H.File) ? H.File : Own.In.Unit,
                        H.Var, Words.Message);
+    if (H.IsUndecided) {
+      F.Undecided = Gap::UndecidedOrder;
+      F.Message = "whether the upload of " + quote(H.Var->Name) + " at " +
+                  displayLine(H.Upload) + " can overlap kernel " +
+                  quote(H.Kernel) + ", launched at " + displayLine(H.Launch);
+    }
     F.Notes.push_back({H.Launch, Words.AtLaunch});
     F.Advice.push_back({H.Var->Where, Words.Cure});
   }

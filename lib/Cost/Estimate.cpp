@@ -17,7 +17,7 @@ namespace cmem {
 constexpr double GuessedBlock = 256;
 /// Data seldom gives a warp all the addresses that it could, but a hash nearly
 /// does.
-constexpr double DataShare = 0.5, HashShare = 0.9;
+constexpr double DataShare = 0.5, HashShare = 0.9, CategoryShare = 0.1;
 /// Calls between units that are followed for one kernel.
 constexpr unsigned MaxCalls = 10'000;
 
@@ -150,9 +150,10 @@ std::optional<ReadCost> Run::costOf(const Read &R) const {
     double Loads = Site->Loads * In.Runs;
     Cost.Loads += Loads;
     Cost.Turns += Loads * (R.Ways - 1) *
-                  (!R.DependsOnData ? 1
-                   : Site->IsHashed ? HashShare
-                                    : DataShare);
+                  (!R.DependsOnData   ? 1
+                   : Site->IsHashed   ? HashShare
+                   : Site->IsCategory ? CategoryShare
+                                      : DataShare);
     if (Loads >= Most)
       std::tie(Most, Busiest) = std::pair(Loads, &Entry);
   }

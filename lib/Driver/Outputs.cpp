@@ -113,7 +113,8 @@ Error deliver(const Report &R, const Invocation &Request, RunResult &Into) {
   std::vector<std::string> Unpaid;
   for (const Finding &F : R.Findings)
     if (F.Rewrite.makes(Fix::MoveToGlobal) && F.Read &&
-        F.Read->Table.Level == Impact::Low)
+        F.Read->Table.Level == Impact::Low &&
+        !is_contained(Unpaid, quote(F.Subject)))
       Unpaid.push_back(quote(F.Subject));
   if (!Unpaid.empty())
     Into.Messages.push_back(

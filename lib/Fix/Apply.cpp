@@ -85,8 +85,10 @@ Expected<std::string> applyFixes(ArrayRef<Finding> Findings,
   }
   if (Error Failure = rewriteFiles(Fixed))
     return makeError(toString(std::move(Failure)) + ", so nothing was fixed");
+  if (Fixed.empty())
+    return "no finding has a fix, so no file was changed";
   SmallVector<std::string, 2> Done;
-  if (Moved || !(Hidden || Marked))
+  if (Moved)
     Done.push_back("moved " + counted(Moved, "variable") + " to global memory");
   if (Hidden)
     Done.push_back("gave " + counted(Hidden, "variable") + " a generic load");

@@ -36,6 +36,10 @@ struct ParsedUnit {
   bool isConstant(const clang::ValueDecl *D) const {
     return Constants.contains(D);
   }
+  /// Whether uploads to \p D are checked.
+  bool isSymbol(const clang::ValueDecl *D) const {
+    return Constants.contains(D) || Globals.contains(D);
+  }
   /// Whether the runtime knows \p V as a symbol.
   bool isDeviceVariable(const clang::VarDecl *V) const {
     return !isOnHost(V) || SaidOnDeviceOnly.contains(V);
@@ -59,7 +63,9 @@ struct ParsedUnit {
   UseGraph Graph;
   /// The variables that can be in the bank.
   DeclSet Constants;
-  /// Those whose size is only what Clang made of an error.
+  /// The user's `__device__` variables, without the managed ones.
+  DeclSet Globals;
+  /// Those constants whose size is only what Clang made of an error.
   DeclSet Unsized;
   /// All that the unit defines, the instantiations of libraries' included.
   DeclSet Kernels;
@@ -76,6 +82,7 @@ struct ParsedUnit {
 
 private:
   std::vector<clang::SourceLocation> findLibraryQualifiers() const;
+  void findGlobals();
 
   std::unique_ptr<clang::MangleContext> Mangler;
   DeclSet SaidOnDeviceOnly;
@@ -97,6 +104,7 @@ struct DeviceAccess {
   uint64_t Alignment = 1;
   /// It lies under a test that is false at compile time.
   bool IsDead = false;
+  const clang::Expr *Mention = nullptr;
 };
 
 /// Those of one function, without its callees.
@@ -112,6 +120,9 @@ uint64_t bankSizeOf(ParsedUnit &Unit, clang::QualType T);
 
 /// Those constants, each with its size and what the unit does with it.
 std::vector<Variable> describeVariables(ParsedUnit &Unit);
+
+/// The same for ParsedUnit::Globals, with only what the checks of uploads need.
+std::vector<Variable> describeGlobals(ParsedUnit &Unit);
 
 /// Each place that must change if \p V's qualifier does.
 std::vector<Declaration> describeDeclarations(ParsedUnit &Unit,

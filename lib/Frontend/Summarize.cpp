@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Frontend/Device/AccessPath.h"
+#include "Frontend/Device/Conditions.h"
 #include "ParsedUnit.h"
 #include "cmem/Lanes/Slice.h"
 #include "clang/AST/Attr.h"
@@ -56,6 +57,8 @@ ParsedUnit::ParsedUnit(ASTContext &AST, const SourceWatch &Watch,
       SaidOnDeviceOnly.insert(V);
   }
 
+  findGlobals();
+
   SmallVector<const ValueDecl *> HostRoots;
   for (const ValueDecl *D : Graph.definitions()) {
     if (isKernel(D))
@@ -82,6 +85,26 @@ ParsedUnit::ParsedUnit(ASTContext &AST, const SourceWatch &Watch,
     if (isa<FunctionDecl>(D) && !Followed.contains(D) && !isStandard(D) &&
         Graph[D].D && originOf(D->getLocation()) == Origin::Library)
       Followed.insert(D);
+}
+
+void ParsedUnit::findGlobals() {
+  // Clang drops `__managed__`, which lets the host use a variable as its own.
+  SmallVector<SourceLocation> Managed;
+  for (const SourceWatch::Name &Token : Watch.Names)
+    if (Token.Identifier->isStr("managed") && Where.isUsers(Token.Loc))
+      Managed.push_back(Token.Loc);
+  for (const ValueDecl *D : Graph.variables()) {
+    const auto *V = cast<VarDecl>(D)->getMostRecentDecl();
+    if (!Mode.HostOnly && !isConstant(D) &&
+        isDeviceVariable(cast<VarDecl>(D)) && !V->isStaticLocal() &&
+        !V->isTemplated() && !V->hasAttr<CUDASharedAttr>() &&
+        Where.isUsers(V->getLocation()) &&
+        llvm::none_of(Managed, [&](SourceLocation Loc) {
+          return Where.isWithin(Loc,
+                                Where.statementAround(V->getSourceRange()));
+        }))
+      Globals.insert(D);
+  }
 }
 
 void ParsedUnit::need(const ValueDecl *D) {
@@ -178,7 +201,7 @@ bool ParsedUnit::isExported(const ValueDecl *D) const {
 std::vector<DeviceAccess> accessesOf(ParsedUnit &Unit, const ValueDecl *D) {
   std::vector<DeviceAccess> Accesses;
   for (const Use &U : Unit.Graph[D].Uses) {
-    if (!U.IsEvaluated || !Unit.isConstant(U.Target))
+    if (!U.IsEvaluated || !Unit.isSymbol(U.Target))
       continue;
     AccessPath F = accessPathOf(U.Mention, {}, Unit.Graph, Unit.AST);
     if (F.What == AccessPath::Ignored)
@@ -188,6 +211,7 @@ std::vector<DeviceAccess> accessesOf(ParsedUnit &Unit, const ValueDecl *D) {
     DeviceAccess Access{U.Target, U.Mention->getExprLoc(),    0,
                         Size,     F.What == AccessPath::Load, false};
     Access.IsDead = isInDeadBranch(U.Mention, Unit.Graph, Unit.AST);
+    Access.Mention = U.Mention;
     Access.IsFixed = Access.IsLoad && F.Held.Offset;
     if (Access.IsLoad && sizeOf(F.Last->getType(), Unit.AST))
       Access.Alignment =
@@ -209,7 +233,7 @@ static void needReceivers(ParsedUnit &Unit) {
   SmallVector<const ValueDecl *> Receivers;
   for (const ValueDecl *D : Unit.Graph.definitions()) {
     for (const Use &U : Unit.Graph[D].Uses) {
-      if (!Unit.isConstant(U.Target))
+      if (!Unit.isSymbol(U.Target))
         continue;
       const Stmt *User = accessPathOf(U.Mention, {}, Unit.Graph, Unit.AST).User;
       if (const auto *Member = dyn_cast_or_null<MemberExpr>(User))
@@ -243,7 +267,8 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
   if (Parameters)
     chooseKernels(Unit);
   Side.Gaps = findHarmfulErrors(Unit, Parameters);
-  for (const ValueDecl *D : Unit.Constants)
+  for (const ValueDecl *D :
+       llvm::concat<const ValueDecl *const>(Unit.Constants, Unit.Globals))
     Side.Constants.push_back(D->getNameAsString());
   findLaunches(Unit, Side.Host);
   findHostUses(Unit, Side.Host);
@@ -265,6 +290,7 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
           .insert(Unit.symbolOf(D));
   DevicePass &Pass = Side.Device.emplace();
   Pass.Variables = describeVariables(Unit);
+  Pass.Globals = describeGlobals(Unit);
   for (const auto &[D, Write] : Writes)
     for (Variable &V : Pass.Variables)
       if (V.Symbol == Unit.symbolOf(D))

@@ -5,7 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Link/Programs.h"
+#include "cmem/Support/Files.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -139,6 +141,25 @@ ArrayRef<StringRef> Programs::mainsOf(unsigned File) const {
     Found->second.push_back(*Main);
   }
   return Found->second;
+}
+
+bool Programs::hasOutsideUsers(unsigned File) const {
+  if (hostLinksOf(Code.pathOf(File)).any())
+    return isInLibrary(File);
+  using sys::path::parent_path;
+  StringRef Own = Code.pathOf(File);
+  return none_of(mainsOf(File), [&](StringRef Main) {
+    // A library's tests and examples have a main too.
+    static const Regex OfUser("(^|/"
+                              ")(unit_?)?(tests?|testing|examples?|samples?|"
+                              "bench|benchmarks?|perf|demos?)/",
+                              Regex::IgnoreCase);
+    const char *Rest =
+        std::mismatch(Own.begin(), Own.end(), Main.begin(), Main.end()).first;
+    StringRef Shared = Own.take_front(Rest - Own.begin()).rsplit('/').first;
+    return !OfUser.match(Main.drop_front(Shared.size())) &&
+           isWithin(Own, parent_path(parent_path(Main)));
+  });
 }
 
 bool Programs::areLikelyToMeet(unsigned A, unsigned B) const {

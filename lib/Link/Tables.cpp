@@ -13,14 +13,17 @@ namespace cmem {
 void Linked::addTables() {
   for (auto [Unit, U] : enumerate(Code.Units)) {
     for (auto [Index, Pass] : enumerate(U.Passes)) {
-      for (const Variable &V : Pass.Variables) {
-        Copy C{{unsigned(Unit), unsigned(Index)}, &V};
-        Defined[{V.Where, V.Name}].push_back(C);
-        Tables[V.Symbol].push_back(C);
+      for (auto [Listed, Into] : {std::pair(&Pass.Variables, &Defined),
+                                  std::pair(&Pass.Globals, &Globals)}) {
+        for (const Variable &V : *Listed) {
+          Copy C{{unsigned(Unit), unsigned(Index)}, &V};
+          (*Into)[{V.Where, V.Name}].push_back(C);
+          Tables[V.Symbol].push_back(C);
+        }
       }
     }
   }
-  for (ArrayRef<Copy> Group : make_second_range(Defined)) {
+  for (const auto &[Key, Group] : symbols()) {
     for (const Copy &C : Group) {
       if (C.Var->Form.IsDefinition || !isShareable(C))
         continue;

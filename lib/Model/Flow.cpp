@@ -17,6 +17,19 @@ bool HostFunction::isWellFormed() const {
   });
 }
 
+bool HostFunction::mayBeConcurrent() const {
+  return any_of(Blocks, [](const FlowBlock &Block) {
+    return any_of(Block.Steps, [](const Step &S) {
+      return S.IsParallel ||
+             is_contained(
+                 {Step::Spawn, Step::TransferAsync, Step::BeginCapture},
+                 S.What) ||
+             (S.What == Step::Launch && S.Arguments.size() > 1 &&
+              (S.Arguments[1].What != Term::Literal || S.Arguments[1].Number));
+    });
+  });
+}
+
 static void visitGlobals(const Step &S, ArrayRef<Term> Terms,
                          function_ref<void(const Step &, const Term &)> Visit) {
   for (const Term &T : Terms) {
@@ -26,11 +39,10 @@ static void visitGlobals(const Step &S, ArrayRef<Term> Terms,
   }
 }
 
-void HostFunction::forEachGlobal(
+void FlowBlock::forEachGlobal(
     function_ref<void(const Step &, const Term &)> Visit) const {
-  for (const FlowBlock &Block : Blocks)
-    for (const Step &S : Block.Steps)
-      visitGlobals(S, S.Arguments, Visit);
+  for (const Step &S : Steps)
+    visitGlobals(S, S.Arguments, Visit);
 }
 
 } // namespace cmem

@@ -1,14 +1,27 @@
-//===- Gpu.h - What a run has queued, and what follows what -----*- C++ -*-===//
+//===- Gpu.h - What each stream is known to follow --------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// Takes the calls of one run, in order. Each upload and launch gets the set of
-/// those that are sure to end before it starts, and each pair that could
-/// conflict is judged by that. A stream or an event that is not known follows
-/// everything.
+/// Takes the calls of one thread, in order. Each upload and launch gets the set
+/// of those that are sure to end before it starts, and each pair that could
+/// conflict is judged by that. Time runs to the right; a and b are streams.
+///
+///   BeforeFirstUpload        a: [kernel] [upload]
+///   UploadOvertakesKernel    a: [kernel........]
+///                            b:     [upload]
+///   KernelOvertakesUpload    a: [other work] [upload]
+///                            b:     [kernel]
+///   SourceRewritten          a: [other work] [upload of p]
+///                            host:   *p = next
+///   CapturedSourceRewritten  capture upload of p, *p = next, [graph]
+///   SourceDead               capture upload of p, p dies, [graph]
+///   FailsInCapture           begin capture, synchronous upload
+///   MissingFromGraph         the same, in a non-blocking stream
+///   OtherDevice              device 0: [upload]     device 1: [kernel]
+///   OtherObject              A(): upload   B(): upload   A.run(): [kernel]
 ///
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +31,6 @@
 #include "HostProgram.h"
 #include "Memory.h"
 #include "llvm/ADT/SparseBitVector.h"
-#include <optional>
 
 namespace cmem::races {
 
@@ -32,50 +44,42 @@ class Gpu {
 public:
   Gpu(HostProgram &P, Memory &Host, const Function &Root);
 
-  void run(const Step &S, ArrayRef<Value> Arguments, const Function &In);
+  /// \p Owner is the object whose method takes the step, or zero.
+  void run(const Step &S, ArrayRef<Value> Arguments, const Function &In,
+           Value Owner);
   /// Host code writes there. Zero \p Bytes is any part of the object.
   void onWrite(Value Address, int64_t Bytes);
-  /// Code that was not followed has run.
-  void onUnseen(bool MayFill = true);
-  Value makeStream(bool IsBlocking);
-  void beginThread();
-  void endThread() { Running.pop_back(); }
-
+  /// Code that was not followed has run, and may have waited for anything.
+  void onUnseen();
+  /// Iterations that were not run would have waited as those that were.
+  void onCutLoop(bool MayFill);
   std::vector<Evidence> finish();
 
 private:
   static constexpr Value Legacy{0, 1};
-
   using Jobs = llvm::SparseBitVector<>;
-  /// A mutex, and which time it was taken.
-  using Hold = std::pair<Value, unsigned>;
 
-  /// An upload, or a launch of a kernel that reads a constant.
+  /// An upload, or a launch of a kernel that reads a symbol.
   struct Job {
     Location Where;
-    unsigned Unit = 0, Thread = 0;
-    const Kernel *Runs = nullptr;
+    unsigned File = 0;
+    Value Stream, Device, Owner;
+    StringRef Kernel;
+    std::vector<KernelRead> Reads;
     const Variable *Fills = nullptr;
-    Value Source, Contents, Stream, Device;
-    int64_t Bytes = 0;
-    bool IsAsync = false;
-    /// Its place among the starts and joins of threads.
-    unsigned Time = 0;
-    std::vector<Hold> Locks;
-    /// Those that its thread still had when it knew it to be done.
-    std::optional<std::vector<Hold>> LocksAtEnd;
+    Value Source, Contents;
+    int64_t Offset = 0, Bytes = 0;
+    bool IsAsync = false, IsFromDevice = false;
+    /// In a graph: the nodes that it follows.
+    Jobs After{};
   };
+  /// Also an event.
   struct Stream {
     bool IsBlocking = true;
-    Jobs Tail;
-    /// The graph that it is captured into.
+    Jobs Tail{};
+    /// The graph that it is captured into, and its last nodes there.
     std::optional<Value> Graph;
-  };
-  struct Thread {
-    Value Device;
-    Jobs Done;
-    std::vector<std::pair<Value, Hold>> Held;
-    unsigned Parent = 0, Start = 0, End = ~0U;
+    Jobs Nodes{};
   };
   struct Graph {
     std::vector<Job> Nodes;
@@ -84,50 +88,44 @@ private:
     bool IsLaunched = false;
   };
 
-  Thread &self() { return Threads[Running.back()]; }
-  std::vector<Hold> locks();
   Value resolve(Value Given, const Function &In);
-  Stream *find(Value Id);
+  Jobs add(Job Work, Jobs Before);
   Jobs enqueue(Value Id, std::optional<Job> Work = std::nullopt);
-  void waitFor(const Jobs &Finished);
   Jobs everything() const;
-  Job jobFor(const Step &S, const Function &In, Value Id);
-  void transfer(const Step &S, ArrayRef<Value> Arguments, const Function &In);
+  void transfer(const Step &S, ArrayRef<Value> Arguments, Job Own);
   void launchGraph(Value Which, Value Id);
-  void runOnThreads(const Step &S, ArrayRef<Value> Arguments);
 
   // Judge.cpp
   bool conflict(const Job &Upload, const Job &Launch) const;
   const Job *lastUpload(const Variable *V, const Job &Launch,
                         size_t Before) const;
+  const Job *readerOf(const Job &Upload, ArrayRef<Job> Among) const;
   void note(Hazard::Kind What, const Job &Upload, const Job &Launch,
-            bool Occurs);
+            bool Occurs, size_t Earlier = SIZE_MAX);
   void judgeUpload(const Job &Upload, const Jobs &Before);
   void judgeLaunch(const Job &Launch, const Jobs &Before);
   void judgeCapture(const Graph &Captured);
   void judgeSources(const Graph &Captured);
-  void judgeThreads();
-  const Job *readerOf(const Job &Upload, ArrayRef<Job> Among) const;
 
   HostProgram &P;
   Memory &Host;
   Function Root;
   std::vector<Job> All;
-  /// All later work on a GPU follows these.
-  Jobs Barrier;
-  std::map<Value, Stream> Streams;
-  std::map<Value, Stream> Events;
+  /// Those that the host has waited for.
+  Jobs Done;
+  /// Unseen code may have waited for this many of the first.
+  size_t Doubted = 0;
+  Value Device;
+  std::map<Value, Stream> Streams, Events;
   std::map<Value, Graph> Graphs;
-  std::vector<Thread> Threads;
-  std::vector<unsigned> Running = {0};
-  unsigned Clock = 0;
-  bool ThreadsCoordinate = false, AllMayBeFilled = false;
-  /// Those that are uploaded at an offset, of which a kernel may read one part.
+  bool AllMayBeFilled = false;
+  /// Those with slots, of which a kernel may read just its own.
   llvm::DenseSet<const Variable *> Slotted;
   /// The launches that found a variable empty, until it is uploaded.
   std::vector<std::pair<const Variable *, Job>> Early;
-  /// The uploads whose pinned source was written, and whether too soon.
-  std::vector<std::pair<size_t, bool>> Rewritten;
+  /// The uploads whose pinned source was written, whether too soon, and
+  /// Doubted.
+  std::vector<std::tuple<size_t, bool, size_t>> Rewritten;
   std::vector<Evidence> Found;
 };
 

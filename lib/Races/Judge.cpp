@@ -12,20 +12,18 @@ namespace cmem::races {
 
 /// Whether \p Launch may read the bytes that \p Upload writes.
 bool Gpu::conflict(const Job &Upload, const Job &Launch) const {
-  return Upload.Fills && Launch.Runs && Upload.Device == Launch.Device &&
-         any_of(Launch.Runs->Reads, [&](const auto &Read) {
-           return Read.first == Upload.Fills &&
-                  (Read.second || !Upload.Bytes ||
-                   uint64_t(Upload.Bytes) >= Upload.Fills->Bytes);
+  return Upload.Device == Launch.Device &&
+         any_of(Launch.Reads, [&](const KernelRead &Read) {
+           return Read.Var == Upload.Fills &&
+                  Read.overlaps(Upload.Offset, Upload.Bytes);
          });
 }
 
-/// The one that the thread of \p Launch made last, among the first jobs.
+/// The last that \p Launch may read, among the first jobs.
 const Gpu::Job *Gpu::lastUpload(const Variable *V, const Job &Launch,
                                 size_t Before) const {
   for (const Job &Each : reverse(ArrayRef(All).take_front(Before)))
-    if (Each.Fills == V && Each.Thread == Launch.Thread &&
-        conflict(Each, Launch))
+    if (Each.Fills == V && conflict(Each, Launch))
       return &Each;
   return nullptr;
 }
@@ -36,38 +34,41 @@ const Gpu::Job *Gpu::readerOf(const Job &Upload, ArrayRef<Job> Among) const {
   return Reader == Among.end() ? nullptr : Reader;
 }
 
+/// \p Earlier is the job that something should have waited for.
 void Gpu::note(Hazard::Kind What, const Job &Upload, const Job &Launch,
-               bool Occurs) {
-  Found.push_back({{What, Upload.Fills, Upload.Unit, Upload.Where, Launch.Where,
-                    Launch.Runs->Name, Root.Graph},
-                   Occurs});
+               bool Occurs, size_t Earlier) {
+  auto IsLost = [&](const Job &Each) {
+    return !Each.Stream.isNumber() && Host[Each.Stream].IsOpaque;
+  };
+  bool IsOfStreams = Earlier != SIZE_MAX;
+  if (IsOfStreams && Slotted.contains(Upload.Fills) &&
+      any_of(Launch.Reads, [&](const KernelRead &Read) {
+        return Read.Var == Upload.Fills && !Read.Use->IsFixed;
+      }))
+    return;
+  Found.push_back(
+      {{What, Upload.Fills, Upload.File, Upload.Where, Launch.Where,
+        Launch.Kernel.str(), Root.Graph,
+        IsOfStreams && (Earlier < Doubted || IsLost(Upload) || IsLost(Launch))},
+       Occurs});
 }
 
 void Gpu::judgeUpload(const Job &Upload, const Jobs &Before) {
   erase_if(Early, [&](const auto &Each) {
-    if (Each.first == Upload.Fills && Each.second.Thread == Upload.Thread)
+    if (Each.first == Upload.Fills)
       note(Hazard::BeforeFirstUpload, Upload, Each.second, true);
     return Each.first == Upload.Fills;
   });
-  for (auto [Index, Launch] : enumerate(All)) {
-    if (Launch.Thread != Upload.Thread || !conflict(Upload, Launch))
-      continue;
-    const Job *Own = lastUpload(Upload.Fills, Launch, Index);
-    bool Occurs =
-        !Before.test(Index) && (!Own || Own->Contents != Upload.Contents);
-    // Only a second call of the root has another stream of the caller's.
-    if (Host[Launch.Stream].IsCallers || Host[Upload.Stream].IsCallers) {
-      if (Launch.Stream != Upload.Stream && Own && Own->Where == Upload.Where &&
-          Host[Upload.Contents].IsCallers && Host[Launch.Stream].IsCallers)
-        note(Hazard::CallersStreams, Upload, Launch, Occurs);
-    } else {
-      note(Hazard::UploadOvertakesKernel, Upload, Launch, Occurs);
-    }
-  }
+  for (auto [Index, Launch] : enumerate(All))
+    if (!Before.test(Index) && conflict(Upload, Launch))
+      if (const Job *Own = lastUpload(Upload.Fills, Launch, Index);
+          !Own || Own->Contents != Upload.Contents)
+        note(Hazard::UploadOvertakesKernel, Upload, Launch, true, Index);
 }
 
 void Gpu::judgeLaunch(const Job &Launch, const Jobs &Before) {
-  for (const Variable *V : make_first_range(Launch.Runs->Reads)) {
+  for (const KernelRead &Read : Launch.Reads) {
+    const Variable *V = Read.Var;
     const Job *Any = nullptr;
     bool MayBeHere = AllMayBeFilled || !P.isFilledOnlyBy(Root, *V) ||
                      !Launch.Device.isNumber();
@@ -85,19 +86,26 @@ void Gpu::judgeLaunch(const Job &Launch, const Jobs &Before) {
     }
 
     const Job *Upload = lastUpload(V, Launch, All.size());
-    if (!Upload || Host[Launch.Stream].IsCallers ||
-        Host[Upload->Stream].IsCallers)
+    if (!Upload)
       continue;
     // The same bytes may have arrived by an earlier upload.
-    bool HasArrived = false;
+    bool HasArrived = false, IsSame = true;
     for (const Job &Each : reverse(All)) {
       if (Each.Fills != V || !conflict(Each, Launch))
         continue;
-      if (Each.Contents != Upload->Contents)
+      IsSame &= Each.Contents == Upload->Contents;
+      HasArrived |= IsSame && Before.test(&Each - All.data());
+      if (Each.Owner != Launch.Owner || Launch.Owner.isNumber())
+        continue;
+      if (!IsSame && Each.Where == Upload->Where &&
+          Each.Offset == Upload->Offset && Each.Contents != Upload->Contents)
+        note(Hazard::OtherObject, *Upload, Launch, true);
+      if (!IsSame || HasArrived)
         break;
-      HasArrived |= Before.test(&Each - All.data());
     }
-    note(Hazard::KernelOvertakesUpload, *Upload, Launch, !HasArrived);
+    if (!HasArrived)
+      note(Hazard::KernelOvertakesUpload, *Upload, Launch, true,
+           Upload - All.data());
   }
 }
 
@@ -111,7 +119,8 @@ void Gpu::judgeCapture(const Graph &Captured) {
     if (const Job *Launch = readerOf(Upload, Later))
       note(Hazard::CapturedSourceRewritten, Upload, *Launch,
            any_of(Later, [&, &Upload = Upload](const Job &Next) {
-             return Next.Fills && Next.Source == Upload.Source &&
+             return Next.Fills && !Next.IsFromDevice &&
+                    Next.Source == Upload.Source &&
                     Next.Bytes == Upload.Bytes &&
                     Next.Contents != Upload.Contents;
            }));
@@ -124,62 +133,17 @@ void Gpu::judgeSources(const Graph &Captured) {
       note(Hazard::SourceDead, Upload, *Launch, Host[Upload.Source].IsDead);
 }
 
-void Gpu::judgeThreads() {
-  auto AreConcurrent = [&](const Job &A, const Job &B) {
-    const Thread &Own = Threads[A.Thread], &Other = Threads[B.Thread];
-    if (Own.Parent == B.Thread && A.Thread)
-      return Own.Start <= B.Time && B.Time < Own.End;
-    if (Other.Parent == A.Thread && B.Thread)
-      return Other.Start <= A.Time && A.Time < Other.End;
-    return Own.Parent == Other.Parent && Own.Start < Other.End &&
-           Other.Start < Own.End;
-  };
-  for (auto [Index, Launch] : enumerate(All)) {
-    for (const Job &Other : All) {
-      if (Other.Thread == Launch.Thread || !conflict(Other, Launch) ||
-          !AreConcurrent(Launch, Other))
-        continue;
-      const Job *Own = lastUpload(Other.Fills, Launch, Index);
-      if (!Own || Own->Contents == Other.Contents)
-        continue;
-      auto KeepsOut = [&](ArrayRef<Hold> Later) {
-        return any_of(Own->Locks, [&](const Hold &Held) {
-          return is_contained(Later, Held) &&
-                 any_of(Other.Locks, [&](const Hold &Theirs) {
-                   return Theirs.first == Held.first;
-                 });
-        });
-      };
-      const Stream *Mine = find(Launch.Stream), *Theirs = find(Other.Stream);
-      bool StreamsAreOrdered =
-          !Mine || !Theirs || Mine == Theirs ||
-          (Mine->IsBlocking && Theirs->IsBlocking &&
-           (Launch.Stream == Legacy || Other.Stream == Legacy));
-      note(Hazard::SharedByThreads, *Own, Launch, !KeepsOut(Launch.Locks));
-      // An event may order the streams.
-      note(Hazard::LockEndsEarly, *Own, Launch,
-           KeepsOut(Launch.Locks) && !StreamsAreOrdered && Events.empty() &&
-               !(Launch.LocksAtEnd && KeepsOut(*Launch.LocksAtEnd)));
-    }
-  }
-}
-
 std::vector<Evidence> Gpu::finish() {
-  for (auto [Index, IsTooSoon] : Rewritten)
+  for (auto [Index, IsTooSoon, Unsure] : Rewritten)
     if (const Job *Launch =
-            readerOf(All[Index], ArrayRef(All).drop_front(Index)))
+            readerOf(All[Index], ArrayRef(All).drop_front(Index))) {
       note(Hazard::SourceRewritten, All[Index], *Launch, IsTooSoon);
+      Found.back().What.IsUndecided = Index < Unsure;
+    }
   // A graph that outlives the root is launched by its caller.
   for (const Graph &Captured : make_second_range(Graphs))
     if (!Captured.IsLaunched && Root.Graph->Symbol != "main" && !AllMayBeFilled)
       judgeSources(Captured);
-  if (Threads.size() > 1 && !ThreadsCoordinate)
-    judgeThreads();
-  erase_if(Found, [&](const Evidence &E) {
-    return Slotted.contains(E.What.Var) &&
-           E.What.What >= Hazard::UploadOvertakesKernel &&
-           E.What.What <= Hazard::LockEndsEarly;
-  });
   return std::move(Found);
 }
 

@@ -19,13 +19,9 @@ Value Memory::fresh(bool IsOpaque) {
 }
 
 Value Memory::derive(StringRef Name, std::vector<Value> From) {
-  bool IsCallers =
-      llvm::any_of(From, [&](Value V) { return Objects[V.Base].IsCallers; });
   auto [Found, IsNew] = Derived.try_emplace({Name.str(), std::move(From)});
-  if (IsNew) {
+  if (IsNew)
     Found->second = fresh();
-    Objects.back().IsCallers = IsCallers;
-  }
   return Found->second;
 }
 
@@ -64,8 +60,6 @@ Value Memory::apply(StringRef Operator, std::vector<Value> Operands) {
     if (Operator == "+") {
       A.UnknownOffset =
           derive("+", {{A.UnknownOffset}, {B.Base}, {B.UnknownOffset}}).Base;
-      Objects[A.Base].IsCallers |=
-          Objects[A.Base].IsOpaque && Objects[B.Base].IsCallers;
       return A;
     }
   } else if (A.isNumber() && B.isNumber()) {

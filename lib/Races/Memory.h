@@ -39,12 +39,12 @@ struct Value {
 struct Object {
   /// It may be equal to any other, or lie within one.
   bool IsOpaque = true;
-  /// It is, or was computed from, what the run's unseen caller passed.
-  bool IsCallers = false;
   bool IsPinned = false, IsDead = false;
   /// Of a variable or a function.
   unsigned Unit = 0;
   std::string Symbol;
+  /// Of a symbol's address: the device that it was taken on.
+  std::optional<Value> Device;
   /// What its cells that were not written hold is a function of this.
   Value Filling;
   std::map<int64_t, Value> Cells;

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Gpu.h"
+#include "Overlap.h"
 #include "cmem/Model/Print.h"
 #include "cmem/Support/Serialize.h"
 #include "llvm/ADT/BitVector.h"
@@ -33,18 +34,20 @@ struct Frame {
 struct Loop {
   unsigned Rounds = 0;
   /// The walk's counts when it began, and when its last round did.
-  size_t Writes = 0, Waits = 0, GpuSteps = 0;
+  size_t Writes = 0, Waits = 0, Copies = 0, GpuSteps = 0;
 };
 
 class Walk {
 public:
-  Walk(HostProgram &P, const Function &Root, unsigned Path, raw_ostream *Trace)
-      : P(P), Root(Root), Device(P, Host, Root), Path(Path), Dice(Path),
-        Trace(Trace) {}
+  Walk(HostProgram &P, const Function &Root, unsigned Path,
+       DenseSet<const FlowBlock *> &Walked, raw_ostream *Trace)
+      : P(P), Root(Root), Walked(Walked), Device(P, Host, Root), Path(Path),
+        Dice(Path), Trace(Trace) {}
   std::vector<Evidence> run();
 
   /// Another path could have been taken.
   bool HasGuessed = false;
+  bool isSpent() const { return Steps > MaxSteps || GpuSteps > MaxGpuSteps; }
 
 private:
   Value evaluate(const Term &T);
@@ -59,10 +62,12 @@ private:
   Value call(const Function &F, ArrayRef<Value> Arguments);
   bool repeats(unsigned Head, Loop &State);
   void cutShort(unsigned Head, const Loop &State);
-  bool isSpent() const { return Steps > MaxSteps || GpuSteps > MaxGpuSteps; }
+  unsigned choose(unsigned At);
 
   HostProgram &P;
   Function Root;
+  /// The blocks with an upload or a launch that any path has come to.
+  DenseSet<const FlowBlock *> &Walked;
   Memory Host;
   Gpu Device;
   unsigned Path;
@@ -71,11 +76,12 @@ private:
   std::deque<Frame> Stack;
   std::map<std::pair<unsigned, std::string>, Value> Globals;
   std::map<Value, bool> Answers;
-  std::map<Value, Value> CallersStreams;
   std::vector<Value> Written;
-  size_t Steps = 0, GpuSteps = 0, Waits = 0, Doubts = 0;
+  size_t Steps = 0, GpuSteps = 0, Waits = 0, Copies = 0, Doubts = 0;
   /// In a loop's test, a guess is not kept.
   bool IsProbing = false;
+  /// The answer to a question that was not asked before.
+  bool Preferred = true;
 };
 
 } // namespace
@@ -104,14 +110,12 @@ Value Walk::global(const Term &T) {
   return Found->second;
 }
 
-/// The first two paths say yes and no throughout.
 bool Walk::guess(Value Question) {
   ++Doubts;
   if (IsProbing)
     return true;
   HasGuessed = true;
-  return Answers.try_emplace(Question, Path < 2 ? Path == 0 : (Dice() >> 8) & 1)
-      .first->second;
+  return Answers.try_emplace(Question, Preferred).first->second;
 }
 
 std::optional<bool> Walk::compare(StringRef Operator, Value A, Value B) {
@@ -140,19 +144,14 @@ Value Walk::evaluate(const Term &T) {
         return slot(In, T.Number);
   if (T.Parts.empty())
     return Host.fresh();
+  if (T.Name == "any") {
+    HasGuessed = true;
+    return evaluate(T.Parts[Path % T.Parts.size()]);
+  }
 
   Value First = evaluate(T.Parts[0]);
-  if (T.What != Term::Apply) {
-    Value Loaded = Host.load(First);
-    if (T.What != Term::LoadStream || !Host[Loaded].IsOpaque ||
-        !Host[Loaded].IsCallers)
-      return Loaded;
-    auto [Found, IsNew] = CallersStreams.try_emplace(Loaded);
-    if (IsNew)
-      Host[Found->second = Device.makeStream(/*IsBlocking=*/true)].IsCallers =
-          true;
-    return Found->second;
-  }
+  if (T.What != Term::Apply)
+    return Host.load(First);
   if (T.Name == "?" && T.Parts.size() == 3)
     return evaluate(T.Parts[holds(First) ? 1 : 2]);
   if ((T.Name == "&&" || T.Name == "||") && T.Parts.size() == 2)
@@ -175,20 +174,15 @@ void Walk::enter(const Step &S, ArrayRef<Value> Arguments) {
   Function Callee =
       P.Link.hostFunction(Stack.back().Runs.File, Host[Arguments[0]].Symbol);
   ArrayRef<Value> Given = Arguments.drop_front(2);
-  if (!Callee.Graph || Stack.size() == MaxCallDepth) {
+  // A thread's function is a root of its own.
+  if (!Callee.Graph || S.What == Step::Spawn || Stack.size() == MaxCallDepth) {
     Device.onUnseen();
-    ++Waits;
-    for (Value Argument : Given.take_front(S.Arguments.size() - 2))
+    for (Value Argument :
+         Given.take_front(std::max<size_t>(S.Arguments.size(), 2) - 2))
       Host.touch(Argument, {Host.fresh()});
     return Host.store(Arguments[1], Host.fresh());
   }
-  if (S.What == Step::Spawn) {
-    ++GpuSteps;
-    Device.beginThread();
-  }
   Host.store(Arguments[1], call(Callee, Given));
-  if (S.What == Step::Spawn)
-    Device.endThread();
 }
 
 void Walk::execute(const Step &S) {
@@ -228,39 +222,76 @@ void Walk::execute(const Step &S) {
   case Step::Spawn:
     return enter(S, Arguments);
   case Step::Unseen:
-    ++Waits;
     return Device.onUnseen();
   default:
     ++GpuSteps;
     Waits += is_contained({Step::WaitForStream, Step::WaitForEvent,
-                           Step::FollowEvent, Step::Transfer, Step::Join,
-                           Step::SetDevice},
+                           Step::FollowEvent, Step::Transfer, Step::SetDevice},
                           S.What);
-    return Device.run(S, Arguments, Stack.back().Runs);
+    Copies += S.What == Step::Transfer || S.What == Step::TransferAsync;
+    Value Owner;
+    for (Frame &In : Stack)
+      if (Value Self = Host.load(slot(In, 0));
+          In.Runs.Graph->TakesObject && !Self.isNumber())
+        Owner = Self;
+    return Device.run(S, Arguments, Stack.back().Runs, Owner);
   }
 }
 
-/// The rounds that were not run could have done more than those that were.
+static BitVector reachable(ArrayRef<FlowBlock> Blocks, unsigned From,
+                           unsigned Without) {
+  BitVector Seen(Blocks.size());
+  for (SmallVector<unsigned> Pending = {From}; !Pending.empty();)
+    if (unsigned Next = Pending.pop_back_val();
+        Next != Without && !Seen[Next]) {
+      Seen.set(Next);
+      append_range(Pending, Blocks[Next].Next);
+    }
+  return Seen;
+}
+
+/// The way out of the block \p At. Where that is open, it leads to an upload or
+/// a launch, and first to one that no path has come to.
+unsigned Walk::choose(unsigned At) {
+  const Function &In = Stack.back().Runs;
+  ArrayRef<FlowBlock> Blocks = In.Graph->Blocks;
+  const FlowBlock &Block = Blocks[At];
+  size_t Ways = Block.Next.size(),
+         Best = (Path < 2 ? Path : Dice() >> 8) % Ways;
+  auto Promise = [&](size_t Way) {
+    int Most = 0;
+    BitVector Ahead = reachable(Blocks, Block.Next[Way], ~0U);
+    for (unsigned Each : Ahead.set_bits())
+      if (P.matters(In, Blocks[Each]))
+        Most = std::max(Most, 1 + !Walked.contains(&Blocks[Each]));
+    return Most;
+  };
+  for (size_t Way = 0; Way < Ways && Ways > 1; ++Way)
+    Best = Promise(Way) > Promise(Best) ? Way : Best;
+  HasGuessed |= Ways > 2;
+  if (Ways != 2)
+    return Block.Next[Best];
+  std::map<Value, bool> Before = Answers;
+  Preferred = true;
+  if (holds(evaluate(Block.Condition)) != bool(Best))
+    return Block.Next[Best];
+  Answers = std::move(Before);
+  Preferred = false;
+  return Block.Next[!holds(evaluate(Block.Condition))];
+}
+
+/// The iterations that were not run could have done more than those that were.
 void Walk::cutShort(unsigned Head, const Loop &State) {
   const Frame &In = Stack.back();
   const std::vector<FlowBlock> &Blocks = In.Runs.Graph->Blocks;
-  auto Reach = [&](unsigned From) {
-    BitVector Seen(Blocks.size());
-    for (SmallVector<unsigned> Pending = {From}; !Pending.empty();)
-      if (unsigned Next = Pending.pop_back_val(); Next != Head && !Seen[Next]) {
-        Seen.set(Next);
-        append_range(Pending, Blocks[Next].Next);
-      }
-    return Seen;
-  };
-  BitVector Body = Reach(Blocks[Head].Next[0]);
-  Body.reset(Reach(Blocks[Head].Next[1]));
+  BitVector Body = reachable(Blocks, Blocks[Head].Next[0], Head);
+  Body.reset(reachable(Blocks, Blocks[Head].Next[1], Head));
   bool Skipped = any_of(Body.set_bits(), [&](unsigned Block) {
     return !In.Visits[Block] &&
            !all_of(Blocks[Block].Steps, std::mem_fn(&Step::isOnMemory));
   });
   if (Skipped || Waits != State.Waits)
-    Device.onUnseen(/*MayFill=*/Skipped);
+    Device.onCutLoop(/*MayFill=*/Skipped || Copies != State.Copies);
   for (Value Address : ArrayRef(Written).drop_front(State.Writes))
     if (Value Held = Host.load(Address); Held.isNumber())
       Host.store(Address, Host.derive("later", {Held}));
@@ -273,7 +304,7 @@ bool Walk::repeats(unsigned Head, Loop &State) {
   IsProbing = false;
   bool IsGuess = Doubts != Before;
   if (!State.Rounds)
-    State = {0, Written.size(), Waits, GpuSteps};
+    State = {0, Written.size(), Waits, Copies, GpuSteps};
   bool IsIdle =
       State.Rounds && std::exchange(State.GpuSteps, GpuSteps) == GpuSteps;
   if ((IsGuess || Holds) && !IsIdle &&
@@ -295,19 +326,14 @@ Value Walk::call(const Function &F, ArrayRef<Value> Arguments) {
   for (unsigned At = 0; ++Steps, !isSpent();) {
     const FlowBlock &Block = Blocks[At];
     ++Own.Visits[At];
+    if (P.matters(F, Block))
+      Walked.insert(&Block);
     for (const Step &S : Block.Steps)
       if (++Steps, !isSpent())
         execute(S);
     if (Block.Next.empty())
       break;
-    if (Block.IsLoop) {
-      At = Block.Next[!repeats(At, Loops[At])];
-    } else if (Block.Next.size() == 2) {
-      At = Block.Next[!holds(evaluate(Block.Condition))];
-    } else {
-      HasGuessed |= Block.Next.size() > 1;
-      At = Block.Next[(Dice() >> 8) % Block.Next.size()];
-    }
+    At = Block.IsLoop ? Block.Next[!repeats(At, Loops[At])] : choose(At);
   }
   Value Result = Own.Result;
   // An object that is returned lives on in the caller.
@@ -318,60 +344,67 @@ Value Walk::call(const Function &F, ArrayRef<Value> Arguments) {
 }
 
 std::vector<Evidence> Walk::run() {
-  const HostFunction &F = *Root.Graph;
-  bool IsOpen = !F.IsLocal && !F.IsInline && F.Symbol != "main";
-  constexpr unsigned MostParameters = 32;
-  std::vector<Value> Arguments(MostParameters, Host.fresh());
-  std::vector<Evidence> Once;
-  for (unsigned Time = 0; Time < (IsOpen ? 2U : 1U); ++Time) {
-    for (Value &Argument : drop_begin(Arguments))
-      Host[Argument = Host.fresh()].IsCallers = IsOpen;
-    if (Time)
-      Once = Gpu(Device).finish();
-    call(Root, Arguments);
+  call(Root, {});
+  return Device.finish();
+}
+
+/// Returns whether paths were left that might have shown more.
+static bool walkRoot(HostProgram &P, const Function &Root, raw_ostream *Trace,
+                     std::vector<Hazard> &Into) {
+  using Key = std::tuple<Location, Location, Hazard::Kind, std::string>;
+  std::map<Key, Evidence> Sum;
+  DenseSet<const FlowBlock *> Walked;
+  bool IsCut = false;
+  for (unsigned Path = 0; Path < Paths; ++Path) {
+    if (Trace)
+      *Trace << "path " << Path << " of " << Root.Graph->Name << "\n";
+    size_t Before = Walked.size();
+    Walk One(P, Root, Path, Walked, Trace);
+    std::map<Key, Evidence> Here;
+    auto Rank = [](const Evidence &E) {
+      return std::pair(E.Occurs, !E.What.IsUndecided);
+    };
+    for (Evidence &E : One.run()) {
+      // Which upload is the first depends on the path.
+      Location Upload =
+          E.What.What == Hazard::BeforeFirstUpload ? Location() : E.What.Upload;
+      Evidence &Known =
+          Here.try_emplace(
+                  {Upload, E.What.Launch, E.What.What, E.What.Var->Symbol}, E)
+              .first->second;
+      Known = std::max(Known, E,
+                       [&](auto &A, auto &B) { return Rank(A) < Rank(B); });
+    }
+    // One path shows a race. That a variable is empty must hold on all.
+    for (const auto &[Which, E] : Here) {
+      Evidence &Known = Sum.try_emplace(Which, E).first->second;
+      if (E.What.What == Hazard::BeforeFirstUpload ||
+          E.What.What == Hazard::OtherDevice)
+        Known.Occurs &= E.Occurs;
+      else if (Rank(Known) < Rank(E))
+        Known = E;
+    }
+    IsCut |= One.isSpent() || (Path + 1 == Paths && Walked.size() > Before);
+    if (!One.HasGuessed)
+      break;
   }
-  std::vector<Evidence> All = Device.finish();
-  if (!IsOpen)
-    return All;
-  // Nothing says that it is called twice, unless it takes its caller's stream.
-  copy_if(All, std::back_inserter(Once), [](const Evidence &E) {
-    return E.What.What == Hazard::CallersStreams;
-  });
-  return Once;
+  for (const Evidence &E : make_second_range(Sum))
+    if (E.Occurs)
+      Into.push_back(E.What);
+  return IsCut;
 }
 
 std::vector<Hazard> findHazards(const Linked &Link, raw_ostream *Trace) {
   HostProgram P(Link);
   std::vector<Hazard> Hazards;
-  for (const Function &Root : P.roots()) {
-    using Pair = std::tuple<Location, Location, Hazard::Kind, std::string>;
-    std::map<Pair, Evidence> Always;
-    for (unsigned Path = 0; Path < Paths; ++Path) {
-      if (Trace)
-        *Trace << "path " << Path << " of " << Root.Graph->Name << "\n";
-      Walk One(P, Root, Path, Trace);
-      std::map<Pair, Evidence> Here;
-      for (Evidence &E : One.run()) {
-        // Which upload is the first depends on the path.
-        Location Upload = E.What.What == Hazard::BeforeFirstUpload
-                              ? Location()
-                              : E.What.Upload;
-        Evidence &Known =
-            Here.try_emplace(
-                    {Upload, E.What.Launch, E.What.What, E.What.Var->Symbol}, E)
-                .first->second;
-        if (E.Occurs && !Known.Occurs)
-          Known = E;
-      }
-      for (const auto &[Key, E] : Here)
-        Always.try_emplace(Key, E).first->second.Occurs &= E.Occurs;
-      if (!One.HasGuessed)
-        break;
-    }
-    for (const Evidence &E : make_second_range(Always))
-      if (E.Occurs)
-        Hazards.push_back(E.What);
-  }
+  DenseSet<const HostFunction *> Cut;
+  // In the default stream, only a program shows what comes first.
+  for (const HostProgram::Root &Each : P.Roots)
+    if (!Each.IsCalled && !Each.Named.empty() &&
+        (Each.isMain() || Each.IsConcurrent) &&
+        walkRoot(P, Each.Start, Trace, Hazards))
+      Cut.insert(Each.Start.Graph);
+  append_range(Hazards, findOverlaps(P, Cut));
   return Hazards;
 }
 

@@ -87,6 +87,10 @@ public:
   using ByDefinition =
       std::map<std::pair<Location, StringRef>, std::vector<Copy>>;
   const ByDefinition &byDefinition() const { return Defined; }
+  /// Those and the `__device__` variables, which the functions below also take.
+  auto symbols() const {
+    return llvm::concat<const ByDefinition::value_type>(Defined, Globals);
+  }
   /// In any program.
   ArrayRef<Copy> named(StringRef Symbol) const;
   /// Whether other units can name the memory of \p C.
@@ -150,7 +154,7 @@ private:
 
   std::vector<LinkedProgram> All;
   std::map<PassRef, SmallVector<const LinkedProgram *, 1>> ProgramsWith;
-  ByDefinition Defined;
+  ByDefinition Defined, Globals;
   llvm::StringMap<std::vector<Copy>> Tables;
   /// By a unit and a variable that it only declares, the units that define it.
   std::map<std::pair<unsigned, StringRef>, SmallVector<unsigned, 1>> Definers;

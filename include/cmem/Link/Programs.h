@@ -51,6 +51,9 @@ public:
   ArrayRef<unsigned> linksOf(unsigned File) const { return LinksOf[File]; }
   /// Whether \p File goes into a library, whose users are not seen.
   bool isInLibrary(unsigned File) const;
+  /// Whether code that is not here may call what \p File exports: it goes into
+  /// a library, or no `main` lies in or above its directory, or beside that.
+  bool hasOutsideUsers(unsigned File) const;
 
   /// Chooses among \p Definers for a use in the file \p From. Most of a tree's
   /// functions are in no summary, so any unit that defines a function called

@@ -68,6 +68,13 @@ struct DeviceUse {
   bool IsIndexed = false;
   /// Each read lies under a test that is false at compile time.
   bool IsDead = false;
+  /// No live read lies outside these offsets.
+  uint64_t Begin = 0, End = UINT32_MAX;
+  /// If set, a kernel reads it only if that parameter is Value; or with
+  /// IsUnless, only if it is not.
+  std::optional<unsigned> Parameter;
+  int64_t Value = 0;
+  bool IsUnless = false;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("symbol", Symbol);
@@ -77,6 +84,11 @@ struct DeviceUse {
     Field("isFixed", IsFixed);
     Field("isIndexed", IsIndexed);
     Field("isDead", IsDead);
+    Field("begin", Begin);
+    Field("end", End);
+    Field("parameter", Parameter);
+    Field("value", Value);
+    Field("isUnless", IsUnless);
   }
 };
 
@@ -135,6 +147,8 @@ struct DevicePass {
   std::vector<Target> Targets;
   /// In the order of an unsorted bank.
   std::vector<Variable> Variables;
+  /// The user's `__device__` variables, for the checks of uploads.
+  std::vector<Variable> Globals;
   std::vector<EntryPoint> Entries;
   Slice Code;
   /// Of the entry points that make a read at run-time addresses, or may help
@@ -166,6 +180,7 @@ struct DevicePass {
   template <class Visitor> void fields(Visitor &&Field) {
     Field("targets", Targets);
     Field("variables", Variables);
+    Field("globals", Globals);
     Field("entries", Entries);
     Field("code", Code);
     Field("workloads", Workloads);

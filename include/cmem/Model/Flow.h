@@ -36,7 +36,8 @@ struct Term {
     Load,
     /// The same, for a stream.
     LoadStream,
-    /// The operator or the pure function Name, of Parts.
+    /// The operator or the pure function Name, of Parts. "any" is one of them,
+    /// and "thread" the number of an OpenMP thread.
     Apply,
   };
   Kind What = Unknown;
@@ -65,14 +66,14 @@ struct Step {
     Store,  ///< address, value, bytes
     Copy,   ///< address, address, bytes
     Touch,  ///< address that is written somehow, and what from
-    Fresh,  ///< address that gets a new pointer or handle
+    Fresh,  ///< address that gets a new value, and what that may come from
     Append, ///< vector, value, bytes
     Free,   ///< address
     Return, ///< value
 
     Call, ///< function, address of the result, `this`, arguments
     /// Code that is not followed. It may wait for anything, or fill anything.
-    Unseen,
+    Unseen, ///< function, and the streams that it is given
 
     Spawn, ///< as Call
     Join,
@@ -83,12 +84,12 @@ struct Step {
 
     Transfer,      ///< to, from, bytes, kind
     TransferAsync, ///< the same, and the stream
-    Launch,        ///< kernel, stream
+    Launch,        ///< kernel, stream, arguments
     Enqueue,       ///< stream
     WaitForStream, ///< stream
     WaitForEvent,  ///< event
     WaitForDevice,
-    MakeStream,   ///< address, flags
+    MakeStream,   ///< address, flags; an event is made so too
     Record,       ///< event, stream
     FollowEvent,  ///< stream, event
     Pin,          ///< address
@@ -97,17 +98,21 @@ struct Step {
     BeginCapture, ///< stream
     EndCapture,   ///< stream, address
     LaunchGraph,  ///< graph, stream
+    FindSymbol,   ///< address, variable
   };
   Kind What = Unseen;
   std::vector<Term> Arguments;
   /// Only of the calls of CUDA's runtime.
   Location Where;
+  /// Each thread of an OpenMP team takes it.
+  bool IsParallel = false;
 
   bool isOnMemory() const { return What <= Return; }
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("is", What);
     Field("of", Arguments);
+    Field("isParallel", IsParallel);
     Field("where", Where);
   }
 };
@@ -142,8 +147,9 @@ inline ArrayRef<StringRef> enumNames(Step::Kind) {
                                         "get-device",
                                         "begin-capture",
                                         "end-capture",
-                                        "launch-graph"};
-  static_assert(std::size(Names) == Step::LaunchGraph + 1);
+                                        "launch-graph",
+                                        "find-symbol"};
+  static_assert(std::size(Names) == Step::FindSymbol + 1);
   return Names;
 }
 
@@ -155,6 +161,10 @@ struct FlowBlock {
   Term Condition;
   /// Next is the body and the exit of a loop.
   bool IsLoop = false;
+
+  /// Visits each variable and function that a step names.
+  void
+  forEachGlobal(function_ref<void(const Step &, const Term &)> Visit) const;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("steps", Steps);
@@ -173,12 +183,24 @@ struct HostFunction {
   bool HasPerThreadDefault = false;
   /// It starts at the first.
   std::vector<FlowBlock> Blocks;
+  /// What another file spells to call it.
+  std::string Identifier;
+  /// It is an instance of a template that other units can link to.
+  bool IsInstantiated = false;
+  /// It is a method, or takes a changeable struct first, as a C library does.
+  bool TakesObject = false, IsConstructor = false;
+
+  bool isExported() const { return !IsLocal && (!IsInline || IsInstantiated); }
+  /// Whether it has a stream, a thread or a graph of its own.
+  bool mayBeConcurrent() const;
 
   /// A summary is a file, and may have been damaged.
   bool isWellFormed() const;
-  /// Visits each variable and function that a step names.
   void
-  forEachGlobal(function_ref<void(const Step &, const Term &)> Visit) const;
+  forEachGlobal(function_ref<void(const Step &, const Term &)> Visit) const {
+    for (const FlowBlock &Block : Blocks)
+      Block.forEachGlobal(Visit);
+  }
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("name", Name);
@@ -188,6 +210,10 @@ struct HostFunction {
     Field("isInline", IsInline);
     Field("hasPerThreadDefault", HasPerThreadDefault);
     Field("blocks", Blocks);
+    Field("identifier", Identifier);
+    Field("isInstantiated", IsInstantiated);
+    Field("takesObject", TakesObject);
+    Field("isConstructor", IsConstructor);
   }
 };
 

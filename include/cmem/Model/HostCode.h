@@ -104,6 +104,8 @@ struct SymbolCall {
     Itself,
     Pointer,
     Interior,
+    /// A host compiler passes what the variable holds, which is a pointer.
+    Contents,
     // For the rest, Symbol is only a name.
     String,
     HostVariable,
@@ -116,15 +118,23 @@ struct SymbolCall {
     /// The kind says that it is on the device.
     BufferOnHost,
     KindAsOffset,
-    /// Doubles into floats, or the reverse.
+    /// Doubles into floats, integers into reals, or the reverse.
     OtherReal,
     CountInElements,
+    /// Either is that of the container, and not of its elements.
+    SizeOfContainer,
+    AddressOfContainer,
+    /// The buffer is the pointer that was to be copied, and not its address.
+    PointerAsBuffer,
   };
   std::string Function, Symbol;
   Location Where;
   Form Given = Itself;
   bool IsUpload = false;
   std::optional<uint64_t> Count, Offset;
+  /// If the count is not known: the most that a test before the call allows.
+  std::optional<uint64_t> Allowed;
+  Location Guard;
   /// The other buffer, and the room in it from the pointer on.
   std::string Buffer;
   std::optional<uint64_t> BufferBytes;
@@ -147,6 +157,8 @@ struct SymbolCall {
     Field("isUpload", IsUpload);
     Field("count", Count);
     Field("offset", Offset);
+    Field("allowed", Allowed);
+    Field("guard", Guard);
     Field("buffer", Buffer);
     Field("bufferBytes", BufferBytes);
     Field("sizeOfPointer", SizeOfPointer);
@@ -159,15 +171,22 @@ struct SymbolCall {
 };
 
 inline ArrayRef<StringRef> enumNames(SymbolCall::Form) {
-  static constexpr StringRef Names[] = {"itself", "pointer",       "interior",
-                                        "string", "host-variable", "host-copy"};
+  static constexpr StringRef Names[] = {"itself",   "pointer", "interior",
+                                        "contents", "string",  "host-variable",
+                                        "host-copy"};
   return Names;
 }
 
 inline ArrayRef<StringRef> enumNames(SymbolCall::Mistake) {
-  static constexpr StringRef Names[] = {"none",           "wrong-direction",
-                                        "buffer-on-host", "kind-as-offset",
-                                        "other-real",     "count-in-elements"};
+  static constexpr StringRef Names[] = {"none",
+                                        "wrong-direction",
+                                        "buffer-on-host",
+                                        "kind-as-offset",
+                                        "other-real",
+                                        "count-in-elements",
+                                        "size-of-container",
+                                        "address-of-container",
+                                        "pointer-as-buffer"};
   return Names;
 }
 

@@ -169,6 +169,8 @@ struct DeviceUsage {
   bool IsNamed = false;
   /// A `__device__` variable's initialiser holds its address.
   bool IsHeldByGlobal = false;
+  /// Of a `__device__` variable: device code may store to it.
+  bool MayBeWritten = false;
   std::vector<DeviceWrite> Writes;
   /// A local of device code that has its name, if there is one.
   Location Namesake;
@@ -178,6 +180,7 @@ struct DeviceUsage {
     Field("mentions", Mentions);
     Field("isNamedOnDevice", IsNamed);
     Field("isHeldByGlobal", IsHeldByGlobal);
+    Field("mayBeWritten", MayBeWritten);
     Field("writes", Writes);
     Field("namesake", Namesake);
   }

@@ -81,6 +81,9 @@ struct ReadSite {
   bool IsFixed = false;
   /// The index is hashed, so that lanes seldom agree on it.
   bool IsHashed = false;
+  /// The index is looked up by a loaded one, as a particle's species is. Such
+  /// data have few values.
+  bool IsCategory = false;
   /// The index is clamped, or cut from a real number to interpolate.
   bool IsFiltered = false;
   /// Of uniform reads: the bytes by which one iteration's loop counters
@@ -98,6 +101,7 @@ struct ReadSite {
     Field("subscript", Subscript);
     Field("isFixed", IsFixed);
     Field("isHashed", IsHashed);
+    Field("isCategory", IsCategory);
     Field("isFiltered", IsFiltered);
     Field("walkedBytes", WalkedBytes);
   }

@@ -1,15 +1,14 @@
-//===- Hazards.h - Uploads that are not ordered against kernels -*- C++ -*-===//
+//===- Hazards.h - Uploads against launches ---------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// Joins the host functions of all units, and runs each that nothing calls
-/// along a few of its paths, keeping track of what each stream is known to
-/// follow. A hazard counts only if it shows on every path that has its upload
-/// and its launch. Code that is not seen is taken to wait for everything, so
-/// doubt means silence.
+/// Joins the host functions of all files, and asks twice whether a kernel can
+/// read another value than was meant for it. A rule finds the symbols that
+/// calls or threads share, and needs no `main`. A walk follows the streams,
+/// events, graphs and devices of one thread. What neither decides is marked so.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -21,30 +20,39 @@
 namespace cmem {
 
 struct Hazard {
+  /// In the order in which they are reported.
   enum Kind : uint8_t {
+    // Found by the walk; lib/Races/Gpu.h has their timelines.
     BeforeFirstUpload,
     UploadOvertakesKernel,
     KernelOvertakesUpload,
-    /// As UploadOvertakesKernel, if a function's callers use two streams.
-    CallersStreams,
-    SharedByThreads,
-    /// The threads hold a lock over the launch, but not until the kernel ends.
-    LockEndsEarly,
     SourceRewritten,
     CapturedSourceRewritten,
     SourceDead,
     FailsInCapture,
     MissingFromGraph,
     OtherDevice,
+    OtherObject,
+    // Found by the rule; lib/Races/Overlap.h has theirs.
+    SharedByThreads,
+    LockEndsEarly,
+    SharedByCalls,
+    SharedOnDevice,
+    SharedBySetter,
+    SharedByObjects,
+    SharedResult,
   };
+
   Kind What;
   const Variable *Var;
   /// That of the upload.
-  unsigned Unit;
+  unsigned File;
   Location Upload, Launch;
   std::string Kernel;
-  /// The function that was run.
-  const HostFunction *Root = nullptr;
+  /// The function whose calls overlap.
+  const HostFunction *Entry = nullptr;
+  /// Code that was not seen, or not walked, may prevent it.
+  bool IsUndecided = false;
 };
 
 /// \p Trace, if given, gets each step of each path that is walked.

@@ -47,16 +47,6 @@ std::optional<int64_t> offsetOf(const ValueDecl *Member,
   return AST.getFieldOffset(Field) / AST.getCharWidth();
 }
 
-bool isInDeadBranch(const Stmt *S, const UseGraph &Graph,
-                    const ASTContext &AST) {
-  for (const Stmt *Parent; (Parent = Graph.parentOf(S)); S = Parent)
-    if (const auto *If = dyn_cast<IfStmt>(Parent); If && If->getCond())
-      if (std::optional<int64_t> Holds = constantOf(If->getCond(), AST))
-        if (S == (*Holds ? If->getElse() : If->getThen()))
-          return true;
-  return false;
-}
-
 namespace {
 
 class Climber {

@@ -49,11 +49,6 @@ struct AccessPath {
 AccessPath accessPathOf(const clang::Expr *Mention, Handle Held,
                         const UseGraph &Graph, const clang::ASTContext &AST);
 
-/// A template often picks by `if (sizeof(T) == 4)` among statements that do not
-/// all suit T.
-bool isInDeadBranch(const clang::Stmt *S, const UseGraph &Graph,
-                    const clang::ASTContext &AST);
-
 /// Whether an object of this type can be read at a varying address.
 bool holdsArray(clang::QualType T);
 

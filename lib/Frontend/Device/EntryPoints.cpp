@@ -5,10 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "AccessPath.h"
+#include "Conditions.h"
 #include "Frontend/ParsedUnit.h"
 #include "cmem/Model/Record.h"
 #include "clang/AST/Attr.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetOperations.h"
 #include <map>
 #include <set>
 
@@ -25,6 +27,54 @@ static uint64_t bytesCovered(std::vector<const DeviceAccess *> Accesses) {
     End = std::max(End, Access->End);
   }
   return Bytes;
+}
+
+using ParameterTest = std::tuple<unsigned, int64_t, bool>;
+
+/// The tests of a parameter against a number that must hold for \p Mention to
+/// run: the parameter, the number, and whether they must differ.
+static std::set<ParameterTest>
+testsOf(ParsedUnit &Unit, const FunctionDecl *Kernel, const Expr *Mention) {
+  std::set<ParameterTest> Tests;
+  const Definition &Code = Unit.Graph.withParents(Kernel->getCanonicalDecl());
+  for (auto [Test, Holds] :
+       isKernel(Kernel) && llvm::is_contained(Code.Mentions, Mention)
+           ? conditionsOf(Mention, Unit.Graph)
+           : SmallVector<Condition>()) {
+    const auto *Compare = dyn_cast<BinaryOperator>(Test);
+    std::optional<int64_t> Number = 0;
+    if (Compare && Compare->isEqualityOp()) {
+      Holds = Holds == (Compare->getOpcode() == BO_NE);
+      Number = constantOf(Compare->getRHS(), Unit.AST);
+      Test = Compare->getLHS()->IgnoreParenImpCasts();
+    }
+    const auto *P =
+        isa<DeclRefExpr>(Test) ? dyn_cast<ParmVarDecl>(namedBy(Test)) : nullptr;
+    if (Number && P && P->getDeclContext() == Kernel &&
+        llvm::all_of(Code.Mentions, [&](const Expr *Each) {
+          return namedBy(Each) != P ||
+                 accessPathOf(Each, {}, Unit.Graph, Unit.AST).What ==
+                     AccessPath::Load;
+        }))
+      Tests.insert({P->getFunctionScopeIndex(), *Number, Holds});
+  }
+  return Tests;
+}
+
+/// Says which bytes the live \p Accesses read, and for which arguments.
+static void narrowUse(ParsedUnit &Unit, const FunctionDecl *Kernel,
+                      ArrayRef<const DeviceAccess *> Accesses, DeviceUse &Use) {
+  std::tie(Use.Begin, Use.End) = std::pair(UINT32_MAX, 0);
+  std::set<ParameterTest> Common =
+      testsOf(Unit, Kernel, Accesses.front()->Mention);
+  for (const DeviceAccess *Each : Accesses) {
+    Use.Begin = std::min(Use.Begin, Each->Begin);
+    Use.End = std::max<uint64_t>(Use.End, Each->End ? Each->End : UINT32_MAX);
+    if (!Common.empty())
+      llvm::set_intersect(Common, testsOf(Unit, Kernel, Each->Mention));
+  }
+  if (!Common.empty())
+    std::tie(Use.Parameter, Use.Value, Use.IsUnless) = *Common.begin();
 }
 
 /// The word that another unit must spell to define or call \p F.
@@ -70,7 +120,7 @@ EntryPoints findEntryPoints(ParsedUnit &Unit) {
         Accesses->second = accessesOf(Unit, D);
       for (const DeviceAccess &Access : Accesses->second) {
         Reached[Access.Variable].push_back(&Access);
-        Indexes |= !Access.IsFixed;
+        Indexes |= !Access.IsFixed && Unit.isConstant(Access.Variable);
       }
       if (Relocatable && isa<FunctionDecl>(D) && !Unit.Graph[D].D &&
           !D->isImplicit() &&
@@ -94,6 +144,9 @@ EntryPoints findEntryPoints(ParsedUnit &Unit) {
                             })});
       Entry.Uses.back().IsDead =
           llvm::all_of(Accesses, std::mem_fn(&DeviceAccess::IsDead));
+      llvm::erase_if(Accesses, std::mem_fn(&DeviceAccess::IsDead));
+      if (!Accesses.empty())
+        narrowUse(Unit, F, Accesses, Entry.Uses.back());
     }
     // With no table of its own, a function can still compute another's index.
     Entry.IsSliced = Indexes || !Entry.Calls.empty() || !Entry.IsKernel;

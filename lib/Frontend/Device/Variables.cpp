@@ -31,9 +31,9 @@ class VariableDescriber {
 public:
   explicit VariableDescriber(ParsedUnit &Unit) : Unit(Unit), AST(Unit.AST) {}
   std::vector<Variable> describeAll();
+  Variable describe(const VarDecl *First);
 
 private:
-  Variable describe(const VarDecl *First);
   uint64_t alignmentOf(const VarDecl *V);
   void noteUses(const ValueDecl *D);
   void noteSpaceTests(const Definition &Code);
@@ -126,7 +126,8 @@ Variable VariableDescriber::describe(const VarDecl *First) {
   Result.Name = Unit.nameOf(V);
   Result.Identifier = V->getName();
   Result.Symbol = Unit.symbolOf(V);
-  Result.Declarations = describeDeclarations(Unit, V);
+  if (Unit.isConstant(First))
+    Result.Declarations = describeDeclarations(Unit, V);
   Result.Bytes =
       Unit.Unsized.contains(First) ? 0 : bankSizeOf(Unit, V->getType());
   Result.Alignment = alignmentOf(V);
@@ -355,6 +356,34 @@ std::vector<Variable> VariableDescriber::describeAll() {
     // A plain const is of interest only once Clang has put it in the bank.
     if (Var.InBank != Presence::Absent || !isOnHost(V))
       Result.push_back(std::move(Var));
+  }
+  return Result;
+}
+
+std::vector<Variable> describeGlobals(ParsedUnit &Unit) {
+  DeclSet Written;
+  for (const ValueDecl *D :
+       Unit.Globals.empty() ? DeclSet() : Unit.Graph.definitions())
+    for (const Use &U : Unit.Graph[D].Uses)
+      if (U.IsEvaluated && Unit.Globals.contains(U.Target) && isOnDevice(D))
+        if (AccessPath Path = accessPathOf(U.Mention, {}, Unit.Graph, Unit.AST);
+            Path.What != AccessPath::Load && Path.What != AccessPath::Ignored &&
+            !Path.Held.IsConstView)
+          Written.insert(U.Target);
+  // Code that nothing instantiates here may write it too.
+  for (const ValueDecl *D :
+       Unit.Globals.empty() ? DeclSet() : Unit.Graph.patterns())
+    for (const Use &U : Unit.Graph[D].Uses)
+      if (Unit.Globals.contains(U.Target) &&
+          accessPathOf(U.Mention, {}, Unit.Graph, Unit.AST).What ==
+              AccessPath::Store)
+        Written.insert(U.Target);
+  std::vector<Variable> Result;
+  for (const ValueDecl *D : Unit.Globals) {
+    Variable &V =
+        Result.emplace_back(VariableDescriber(Unit).describe(cast<VarDecl>(D)));
+    V.InBank = Presence::Absent;
+    V.OnDevice.MayBeWritten = Written.contains(D);
   }
   return Result;
 }

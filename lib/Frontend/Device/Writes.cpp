@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "AccessPath.h"
+#include "Conditions.h"
 #include "Frontend/ParsedUnit.h"
 
 using namespace clang;

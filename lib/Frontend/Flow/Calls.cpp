@@ -44,11 +44,12 @@ static bool isThreading(const FunctionDecl *F) {
          plainName(F).starts_with("sem_") ||
          (isStandard(F) &&
           llvm::is_contained({"async", "call_once"}, plainName(F))) ||
-         isMemberOf(F, {"thread", "jthread", "mutex", "recursive_mutex",
-                        "timed_mutex", "shared_mutex", "lock_guard",
-                        "unique_lock", "scoped_lock", "condition_variable",
-                        "atomic", "__atomic_base", "atomic_flag", "future",
-                        "promise", "barrier", "latch", "counting_semaphore"});
+         isMemberOf(F,
+                    {"thread", "jthread", "mutex", "recursive_mutex",
+                     "timed_mutex", "shared_mutex", "lock_guard", "unique_lock",
+                     "scoped_lock", "condition_variable", "atomic",
+                     "__atomic_base", "atomic_flag", "future", "__basic_future",
+                     "promise", "barrier", "latch", "counting_semaphore"});
 }
 
 bool Calls::mayOrder(const FunctionDecl *F) {
@@ -102,7 +103,6 @@ bool Calls::addSpawn(ArrayRef<const Expr *> Arguments,
   }
   if (!F)
     return false;
-  Called.insert(F->getCanonicalDecl());
   Step Spawn{Step::Spawn, {Values.addressOf(F), {}, Self}};
   for (auto [Parameter, Argument] : llvm::zip(F->parameters(), Arguments))
     Spawn.Arguments.push_back(Parameter->getType()->isReferenceType()
@@ -136,6 +136,15 @@ bool Calls::addThreading(const Site &S, std::vector<Step> &Into) {
   if (Name == "pthread_create" && S.Arguments.size() == 4) {
     if (!addSpawn(S.Arguments.drop_front(2), Into))
       Into.push_back({Step::Unseen});
+  } else if (Name == "async") {
+    // A policy may come first.
+    if (!addSpawn(
+            S.Arguments.drop_front(S.Arguments[0]->getType()->isEnumeralType()),
+            Into))
+      Into.push_back({Step::Unseen});
+  } else if (isMemberOf(F, {"future", "__basic_future"})) {
+    if (Name == "get" || Name == "wait")
+      Into.push_back({Step::Join});
   } else if (IsThread) {
     bool Starts = (HoldsThreads ? Name == "emplace_back" : Constructs) &&
                   !S.Arguments.empty() &&
@@ -160,9 +169,10 @@ bool Calls::addThreading(const Site &S, std::vector<Step> &Into) {
     Term Mutex = Values.of(S.Arguments.front());
     Into.push_back(
         {Name.ends_with("unlock") ? Step::Unlock : Step::Lock, {Mutex, Mutex}});
-  } else if (Name == "async" || Name == "call_once" || Name == "pthread_once") {
+  } else if (Name == "call_once" || Name == "pthread_once") {
     Into.push_back({Step::Unseen});
   } else if ((IsGuard || !Constructs) && !Destroys &&
+             !isMemberOf(F, {"atomic", "__atomic_base"}) &&
              !Name.ends_with("_init") && !Name.ends_with("_destroy")) {
     Into.push_back({Step::Coordinate});
   }
@@ -202,23 +212,41 @@ void Calls::add(const Site &S, std::vector<Step> &Into) {
     return Into.push_back({Step::Append,
                            {load(S.Self), Values.valueOf(S.Arguments[0]),
                             Values.bytesOf(S.Arguments[0]->getType())}});
+  if (isMemberOf(F, {"__normal_iterator"}) &&
+      F->getOverloadedOperator() == OO_PlusPlus) {
+    QualType Pointer =
+        cast<ClassTemplateSpecializationDecl>(F->getDeclContext())
+            ->getTemplateArgs()[0]
+            .getAsType();
+    return Into.push_back(
+        {Step::Store,
+         {S.Self, plus(load(S.Self), Values.bytesOf(Pointer->getPointeeType())),
+          Values.bytesOf(Pointer)}});
+  }
+
   const auto *Method = dyn_cast<CXXMethodDecl>(F);
   bool IsVirtual = Method && Method->isVirtual() &&
                    !isa<CXXDestructorDecl>(F) && !isStandard(F);
   bool IsElsewhere = !Unit.Graph[F].D && !F->isImplicit() && !isStock(F) &&
                      !Unit.isOutside(F->getLocation());
   if (!IsVirtual && (IsElsewhere || isFollowed(F))) {
-    Called.insert(F->getCanonicalDecl());
     Step Call{Step::Call, {Values.addressOf(F), S.Result, S.Self}};
     for (const Expr *Argument : S.Arguments.take_front(F->getNumParams()))
       Call.Arguments.push_back(Values.of(Argument));
     return Into.push_back(std::move(Call));
   }
-  if (IsVirtual || mayOrder(F))
-    Into.push_back({Step::Unseen});
+  if (IsVirtual || mayOrder(F)) {
+    Into.push_back({Step::Unseen, {Values.addressOf(F)}});
+    for (const Expr *Argument : S.Arguments)
+      if (isStream(Argument->getType()))
+        Into.back().Arguments.push_back(Values.valueOf(Argument));
+  }
   addTouches(S, Into);
-  if (S.Result.What != Term::Unknown)
-    Into.push_back({Step::Fresh, {S.Result}});
+  if (S.Result.What == Term::Unknown)
+    return;
+  Into.push_back({Step::Fresh, {S.Result, S.Self}});
+  for (const Expr *Argument : S.Arguments)
+    Into.back().Arguments.push_back(Values.of(Argument));
 }
 
 void Calls::addSpecial(const CXXMethodDecl *F, const Term &Self,
@@ -238,8 +266,10 @@ void Calls::addCall(const CallExpr *Call, std::vector<Step> &Into) {
     return addRuntimeCall(Call, Unit.Where.locate(Call->getBeginLoc()), Values,
                           Into);
   if (!F) {
-    llvm::append_values(Into, Step{Step::Unseen},
-                        Step{Step::Fresh, {Values.slotOf(Call)}});
+    Into.push_back(
+        {Step::Call, {Values.of(Call->getCallee()), Values.slotOf(Call), {}}});
+    for (const Expr *Argument : Call->arguments())
+      Into.back().Arguments.push_back(Values.of(Argument));
     return;
   }
   auto [Object, Arguments] = splitArguments(Call);

@@ -26,9 +26,6 @@ public:
   /// Whether \p F is one that the unit gives a graph, if anything calls it.
   bool isFollowed(const clang::FunctionDecl *F);
 
-  /// The functions that the steps so far call.
-  DeclSet Called;
-
 private:
   struct Site {
     const clang::FunctionDecl *Callee;

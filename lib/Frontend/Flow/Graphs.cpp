@@ -6,6 +6,7 @@
 
 #include "Calls.h"
 #include "Frontend/Device/AccessPath.h"
+#include "Parallel.h"
 #include "clang/AST/RecordLayout.h"
 #include "clang/Analysis/CFG.h"
 #include "clang/Lex/Preprocessor.h"
@@ -293,14 +294,36 @@ std::optional<HostFunction> GraphBuilder::build(const FunctionDecl *F) {
       Unit.Watch.PP->isMacroDefined(
           Unit.Mode.HostOnly ? "CUDA_API_PER_THREAD_DEFAULT_STREAM"
                              : "__CUDART_API_PER_THREAD_DEFAULT_STREAM")};
+  const auto *Method = dyn_cast<CXXMethodDecl>(F);
+  QualType First = F->getNumParams()
+                       ? F->getParamDecl(0)->getType()->getPointeeType()
+                       : QualType();
+  Result.IsConstructor = isa<CXXConstructorDecl>(F);
+  const NamedDecl *Spelled =
+      Result.IsConstructor ? cast<NamedDecl>(Method->getParent()) : F;
+  Result.Identifier = Spelled->getIdentifier() ? Spelled->getName() : "";
+  Result.IsInstantiated =
+      F->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition;
+  Result.TakesObject =
+      Method ? Method->isInstance()
+             : !First.isNull() && First->isRecordType() &&
+                   !First.isConstQualified() &&
+                   Unit.Where.isUsers(First->getAsRecordDecl()->getLocation());
+
+  ParallelRegions Team(Unit, F);
   llvm::BitVector Survives = findSurvivors(*Flow);
   llvm::SetVector<const CFGBlock *> Order;
   Order.insert(&Flow->getEntry());
   llvm::DenseMap<const CFGBlock *, unsigned> Numbers;
   for (size_t Next = 0; Next < Order.size(); ++Next) {
     const CFGBlock *Block = Order[Next];
-    for (const CFGElement &Element : *Block)
+    for (const CFGElement &Element : *Block) {
+      size_t Before = Steps.size();
       addElement(Element);
+      if (auto S = Element.getAs<CFGStmt>(); S && Team.runs(S->getStmt()))
+        for (Step &Added : llvm::drop_begin(Steps, Before))
+          Added.IsParallel = true;
+    }
     FlowBlock &Own =
         Result.Blocks.emplace_back(FlowBlock{std::exchange(Steps, {})});
     // Some programs end by calling exit.
@@ -312,6 +335,8 @@ std::optional<HostFunction> GraphBuilder::build(const FunctionDecl *F) {
       Own.Next.push_back(Numbers[To]);
     }
     const Stmt *Branch = Block->getTerminatorStmt();
+    if (const auto *Switch = dyn_cast_or_null<SwitchStmt>(Branch))
+      Own.Condition = apply("switch", {Values.of(Switch->getCond())});
     if (Own.Next.size() != 2 || !Branch || isa<SwitchStmt>(Branch))
       continue;
     Own.Condition = Values.of(Block->getLastCondition());
@@ -321,24 +346,26 @@ std::optional<HostFunction> GraphBuilder::build(const FunctionDecl *F) {
 }
 
 /// Whether other units' calls of \p F are followed. A method's name is too
-/// common to go by, so only if it has to do with a stream.
+/// common to go by, so only if it launches or has to do with a stream.
 static bool isWorthJoining(ParsedUnit &Unit, const FunctionDecl *F) {
-  return Unit.linkageOf(F) == Linkage::Strong &&
-         (!F->isCXXClassMember() ||
+  return (Unit.linkageOf(F) == Linkage::Strong ||
+          F->getTemplateSpecializationKind() ==
+              TSK_ExplicitInstantiationDefinition) &&
+         (!F->isCXXClassMember() || isa<CXXConstructorDecl>(F) ||
+          llvm::any_of(Unit.Graph[F].Calls,
+                       llvm::IsaPred<CUDAKernelCallExpr>) ||
           llvm::any_of(Unit.Graph[F].Mentions,
                        [](const Expr *E) { return isStream(E->getType()); }));
 }
 
-/// The host's functions that lead to one that names a constant.
+/// The host's functions and initialisers that lead to a name of a symbol.
 static DeclSet findUploaders(ParsedUnit &Unit) {
   llvm::DenseMap<const ValueDecl *, SmallVector<const ValueDecl *>> Users;
   DeclSet Uploading;
   for (const ValueDecl *D : Unit.HostCode)
     for (const Use &U : Unit.Graph[D].Uses) {
-      if (!isa<FunctionDecl>(D))
-        continue;
       Users[U.Target].push_back(D);
-      if (Unit.isConstant(U.Target))
+      if (Unit.isSymbol(U.Target))
         Uploading.insert(D);
     }
   for (size_t Next = 0; Next < Uploading.size(); ++Next)
@@ -351,14 +378,26 @@ std::vector<HostFunction> GraphBuilder::run(const DeclSet &Uploaders) {
     if (const auto *F = dyn_cast<FunctionDecl>(D);
         F && Unit.Graph.definitions().contains(D) && Callees.isFollowed(F) &&
         (Uploaders.contains(D) || isWorthJoining(Unit, F)))
-      Callees.Called.insert(D);
+      Values.Named.insert(D);
   std::vector<HostFunction> Functions;
-  for (size_t Next = 0; Next < Callees.Called.size(); ++Next)
-    if (const auto *F = cast<FunctionDecl>(Callees.Called[Next]);
+  for (size_t Next = 0; Next < Values.Named.size(); ++Next)
+    if (const auto *F = cast<FunctionDecl>(Values.Named[Next]);
         Callees.isFollowed(F))
       if (std::optional<HostFunction> Built =
               build(cast<FunctionDecl>(Unit.Graph[F].D)))
         Functions.push_back(std::move(*Built));
+  // An initialiser runs before main, so what it uploads is there in time.
+  for (const ValueDecl *D : Uploaders)
+    for (const Use &U : Unit.Graph[D].Uses)
+      if (isa<VarDecl>(D) && Uploaders.contains(U.Target) &&
+          (isa<CXXConstructorDecl>(U.Target) || Unit.Graph.isCallee(U.Mention)))
+        Functions.push_back({Unit.nameOf(D),
+                             Unit.symbolOf(D) + ".init",
+                             {},
+                             /*IsLocal=*/true,
+                             false,
+                             false,
+                             {{{{Step::Call, {Values.addressOf(U.Target)}}}}}});
   dropIdleStores(Functions);
   return Functions;
 }
@@ -367,18 +406,12 @@ void findHostFlow(ParsedUnit &Unit, HostSide &Into) {
   bool Uploads = llvm::any_of(Into.Uses, [](const HostUse &U) {
     return U.What == HostUse::Upload || U.What == HostUse::DeviceAddress;
   });
-  // A unit without constants is parsed only for another's sake.
-  if (!Uploads && !Unit.Mode.Relocatable &&
-      llvm::any_of(Unit.Constants, [&](auto *D) {
-        return Unit.originOf(D->getLocation()) != Origin::Toolkit;
-      }))
-    return;
   DeclSet Uploaders = findUploaders(Unit);
   Into.Functions = GraphBuilder(Unit).run(Uploaders);
   for (const ValueDecl *D : Uploaders)
-    if (const auto *F = cast<FunctionDecl>(D); Uploads && F->getIdentifier() &&
-                                               !F->isMain() &&
-                                               isWorthJoining(Unit, F))
+    if (const auto *F = dyn_cast<FunctionDecl>(D);
+        F && Uploads && F->getIdentifier() && !F->isMain() &&
+        isWorthJoining(Unit, F))
       Into.Uploaders.push_back(F->getName().str());
 }
 

@@ -23,9 +23,7 @@ static Term argumentOf(const CallExpr *Call, char Code, Terms &Values) {
   case '*':
     return load(At(0));
   case '+':
-    // An offset that is not a literal zero may choose a slot.
-    return At(3).What == Term::Literal && !At(3).Number ? At(0)
-                                                        : plus(At(0), Term());
+    return plus(At(0), At(3));
   case '?':
     return {};
   case 'c':
@@ -53,6 +51,11 @@ void addRuntimeCall(const CallExpr *Call, const Location &Where, Terms &Values,
                                             ? Values.of(Config->getArg(3))
                                             : Term()},
          Where});
+    for (const Expr *Argument : Call->arguments())
+      Into.back().Arguments.push_back(
+          Argument->getType()->isIntegralOrEnumerationType()
+              ? Values.of(Argument)
+              : Term());
     return;
   }
 

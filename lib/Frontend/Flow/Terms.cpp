@@ -70,6 +70,8 @@ Term Terms::self() {
 
 Term Terms::addressOf(const ValueDecl *D) {
   const auto *V = dyn_cast<VarDecl>(D);
+  if (isa<FunctionDecl>(D))
+    Named.insert(cast<ValueDecl>(D->getCanonicalDecl()));
   if (isa<FunctionDecl>(D) || (V && V->hasGlobalStorage()))
     return {Term::Global, !D->isExternallyVisible(), Unit.symbolOf(D)};
   const auto *Owner = V ? dyn_cast<FunctionDecl>(V->getDeclContext()) : nullptr;
@@ -108,7 +110,34 @@ Term Terms::updated(const Expr *Target, StringRef Operator, Term By) {
                {load(of(Target)), scaled(std::move(By), Target->getType())});
 }
 
+/// The entries of the initialised table that \p Element is taken from.
+std::vector<Term> Terms::functionsIn(const Expr *Element) {
+  while (const auto *Subscript =
+             dyn_cast<ArraySubscriptExpr>(Element->IgnoreParenImpCasts()))
+    Element = Subscript->getBase();
+  const auto *Name = dyn_cast<DeclRefExpr>(Element->IgnoreParenImpCasts());
+  const auto *Table = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+  std::vector<Term> Entries;
+  SmallVector<const Stmt *> Pending;
+  if (Table && Table->getType()->isArrayType())
+    Pending.push_back(Table->getAnyInitializer());
+  while (!Pending.empty()) {
+    const Stmt *S = Pending.pop_back_val();
+    if (const auto *Entry = dyn_cast_or_null<DeclRefExpr>(S);
+        Entry && isa<FunctionDecl>(Entry->getDecl()))
+      Entries.push_back(addressOf(Entry->getDecl()));
+    else if (S)
+      llvm::append_range(Pending, S->children());
+  }
+  return Entries;
+}
+
 Term Terms::ofCast(const CastExpr *Cast, unsigned Depth) {
+  if (Cast->getCastKind() == CK_LValueToRValue &&
+      Cast->getType()->isFunctionPointerType())
+    if (Term Any = flow::apply("any", functionsIn(Cast->getSubExpr()));
+        !Any.Parts.empty())
+      return Any;
   Term Inner = of(Cast->getSubExpr(), Depth);
   switch (Cast->getCastKind()) {
   case CK_LValueToRValue:
@@ -192,11 +221,19 @@ std::optional<Term> Terms::ofPureCall(const CallExpr *Call, unsigned Depth) {
   if (isStandard(F) && Arguments.size() == 1 &&
       llvm::is_contained({"move", "forward", "ref", "cref", "addressof"}, Name))
     return of(Arguments[0], Depth);
+  if (Name == "omp_get_thread_num")
+    return apply("thread", {});
+  // An iterator is a pointer, and a vector starts with the one to its elements.
+  if (Object && isMemberOf(F, {"vector"}) && Name == "begin")
+    return of(Object, Depth);
+  if (Object && isMemberOf(F, {"__normal_iterator"}) &&
+      F->getOverloadedOperator() == OO_Star)
+    return load(of(Object, Depth));
   if (Object && isMemberOf(F, {"vector", "array"})) {
     Term Elements = of(Object, Depth);
     if (isMemberOf(F, {"vector"}))
       Elements = load(std::move(Elements));
-    if (Name == "data" || Name == "front")
+    if (Name == "data" || Name == "front" || Name == "begin")
       return Elements;
     if (Name == "size")
       return apply("size", {std::move(Elements)});
@@ -270,7 +307,8 @@ Term Terms::of(const Expr *E, unsigned Depth) {
     return of(Default->getExpr(), Depth);
   if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(E))
     return of(Default->getExpr(), Depth);
-  if (isa<FullExpr, CXXBindTemporaryExpr, SubstNonTypeTemplateParmExpr>(E))
+  if (isa<FullExpr, CXXBindTemporaryExpr, SubstNonTypeTemplateParmExpr,
+          CXXStdInitializerListExpr>(E))
     return of(cast<Expr>(*E->child_begin()), Depth);
   if (isa<CXXNewExpr>(E))
     return load(slotOf(E));

@@ -49,7 +49,11 @@ public:
   /// A call that needs no step, since a term says all that it does.
   std::optional<Term> ofPureCall(const clang::CallExpr *Call, unsigned Depth);
 
+  /// The functions that the terms so far name.
+  DeclSet Named;
+
 private:
+  std::vector<Term> functionsIn(const clang::Expr *Element);
   Term slot(const clang::FunctionDecl *Owner, const void *Key);
   Term scaled(Term Count, clang::QualType Pointer) const;
   Term ofCast(const clang::CastExpr *Cast, unsigned Depth);

@@ -31,7 +31,7 @@ ArrayRef<CudaFunction> allCudaFunctions() {
       {"cudaGraphExecMemcpyNodeSetParamsFromSymbol",
        F::Download,
        {ChangesGraph}},
-      {"cudaGetSymbolAddress", F::SymbolAddress, {{S::Store, "01I"}}},
+      {"cudaGetSymbolAddress", F::SymbolAddress, {{S::FindSymbol, "01"}}},
       {"cudaGetSymbolSize", F::SymbolSize},
       {"cuModuleGetGlobal", F::Lookup},
       {"cuLibraryGetGlobal", F::Lookup},
@@ -98,13 +98,12 @@ ArrayRef<CudaFunction> allCudaFunctions() {
        F::Other,
        {{S::Fresh, "0"}, {S::Pin, "*"}}},
       {"cudaHostRegister cuMemHostRegister", F::Other, {{S::Pin, "0"}}},
-      {"cu{da,}EventCreate* cudaMalloc* cuMemAlloc* cudaGraph{Create,Clone}",
+      {"cu{da,}EventCreate*", F::Other, {{S::MakeStream, "0A"}}},
+      {"cudaMalloc* cuMemAlloc* cudaGraph{Create,Clone}",
        F::Other,
        {{S::Fresh, "0"}}},
       {"cudaSetDevice", F::Other, {{S::SetDevice, "0"}}},
       {"cudaGetDevice", F::Other, {{S::GetDevice, "0"}}},
-      // A program that asks is meant for several.
-      {"cudaGetDeviceCount", F::Other, {{S::Store, "0CE"}}},
 
       // Graphs.
       {"cu{da,}StreamBeginCapture*", F::Other, {{S::BeginCapture, "0"}}},

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CudaApi.h"
+#include "Frontend/Device/Conditions.h"
 #include "HostValues.h"
 #include "SymbolCopies.h"
 
@@ -36,13 +37,16 @@ private:
     /// The function or the initialiser that holds Origin.
     const ValueDecl *Namer = Within;
     unsigned Hops = 0;
+    /// The call that led into Within, if one did.
+    const HostValues::Frame *Entered = nullptr;
   };
 
   void follow(const Expr *Mention, Handle Held, const Trail &T);
   void followInto(const AccessPath &F, const ValueDecl *Owner, Trail T);
   void followCall(const AccessPath &F, const Trail &T);
   void addSymbolCall(const CallExpr *Call, SymbolCall Result,
-                     const ValueDecl *Within, const VarDecl *Variable);
+                     const ValueDecl *Within, const VarDecl *Variable,
+                     const HostValues::Frame *Entered = nullptr);
   void findWrongSymbols(const ValueDecl *D);
   bool isHostCompilersCopy(const VarDecl *V) const;
   void add(HostUse::Kind What, const Trail &T, StringRef Callee = "");
@@ -77,7 +81,7 @@ static bool accessesMemory(StringRef Function) {
 }
 
 void HostUseFinder::add(HostUse::Kind What, const Trail &T, StringRef Callee) {
-  if (!Unit.isConstant(T.Variable))
+  if (!Unit.isSymbol(T.Variable))
     return;
   // If only the device's side says __constant__, the host's copy is meant.
   if (!Unit.Mode.HostOnly && isOnHost(T.Variable) &&
@@ -99,17 +103,15 @@ void HostUseFinder::add(HostUse::Kind What, const Trail &T, StringRef Callee) {
 
 void HostUseFinder::addSymbolCall(const CallExpr *Call, SymbolCall Result,
                                   const ValueDecl *Within,
-                                  const VarDecl *Variable) {
+                                  const VarDecl *Variable,
+                                  const HostValues::Frame *Entered) {
   Described.insert(Call);
-  Unit.Graph.withParents(Within);
-  if (isInDeadBranch(Call, Unit.Graph, AST))
-    return;
   if (Variable && !Unit.isConstant(Variable)) {
     Result.Name = Unit.nameOf(Variable);
     Result.Bytes = sizeOf(Variable->getMostRecentDecl()->getType(), AST);
   }
-  describeCopy(Unit, Values, {Call, Within, Variable}, Result);
-  Into.Calls.push_back(std::move(Result));
+  if (describeCopy(Unit, Values, {Call, Within, Variable, Entered}, Result))
+    Into.Calls.push_back(std::move(Result));
 }
 
 /// Follows the uses of the pointer or the reference that takes the handle.
@@ -158,7 +160,7 @@ void HostUseFinder::followCall(const AccessPath &F, const Trail &T) {
       Result.Given = SymbolCall::Pointer;
     else if (F.Held.Offset.value_or(0))
       Result.Given = SymbolCall::Interior;
-    return addSymbolCall(Call, Result, T.Within, T.Variable);
+    return addSymbolCall(Call, Result, T.Within, T.Variable, T.Entered);
   }
   bool IsLibrary = Callee && !Unit.Where.isUsers(Callee->getLocation());
   if (isa<CUDAKernelCallExpr>(Call))
@@ -168,7 +170,12 @@ void HostUseFinder::followCall(const AccessPath &F, const Trail &T) {
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
   if (!F.Receiver || (Method && Method->isVirtual()))
     return add(HostUse::Escape, T);
-  followInto(F, Callee, T);
+  HostValues::Frame Outermost{T.Within},
+      Own{Callee->getCanonicalDecl(), HostValues::argumentsOf(Call),
+          T.Entered ? T.Entered : &Outermost};
+  Trail Inner = T;
+  Inner.Entered = &Own;
+  followInto(F, Callee, Inner);
 }
 
 void HostUseFinder::follow(const Expr *Mention, Handle Held, const Trail &T) {
@@ -243,6 +250,13 @@ void HostUseFinder::findWrongSymbols(const ValueDecl *D) {
     }
     const auto *V =
         isa<DeclRefExpr>(Bare) ? dyn_cast<VarDecl>(namedBy(Bare)) : nullptr;
+    if (V && Unit.Mode.HostOnly && !TakesObject && Unit.isConstant(V) &&
+        V->getType()->isPointerType()) {
+      Result.Given = SymbolCall::Contents;
+      Result.Symbol = Unit.symbolOf(V);
+      addSymbolCall(Call, Result, D, V);
+      continue;
+    }
     if (!V || V->getType()->isReferenceType() ||
         !(TakesObject || V->getType()->isArrayType()))
       continue;

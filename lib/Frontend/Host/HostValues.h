@@ -44,6 +44,8 @@ public:
   /// The names for which that was assumed since the last call.
   std::vector<std::string> takeAssumed() { return std::exchange(Assumed, {}); }
 
+  /// What \p Call gives its callee's parameters.
+  static ArrayRef<const clang::Expr *> argumentsOf(const clang::CallExpr *Call);
   /// One frame for each way in which \p Function is called.
   SmallVector<const Frame *> framesOf(const clang::ValueDecl *Function);
   /// A pointer or a reference has the value of what it refers to.
@@ -59,7 +61,6 @@ private:
   /// Past this, a value is unknown.
   static constexpr unsigned MaxSteps = 2000;
 
-  static ArrayRef<const clang::Expr *> argumentsOf(const clang::CallExpr *Call);
   static const clang::Expr *objectOf(const clang::CallExpr *Call);
   using FramesByFunction =
       llvm::DenseMap<const clang::ValueDecl *, SmallVector<const Frame *>>;

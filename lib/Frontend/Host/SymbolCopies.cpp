@@ -5,7 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "SymbolCopies.h"
+#include "Counts.h"
 #include "CudaApi.h"
+#include "Frontend/Device/Conditions.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -58,6 +60,79 @@ static bool isHostObject(const Expr *Buffer) {
          (IsAddress || V->getType()->isArrayType());
 }
 
+/// The class, if \p T keeps its elements apart from itself.
+static const CXXRecordDecl *containerOf(QualType T) {
+  const CXXRecordDecl *Class =
+      T.isNull() ? nullptr : T.getNonReferenceType()->getAsCXXRecordDecl();
+  return Class && Class->getIdentifier() &&
+                 !Class->getEnclosingNamespaceContext()->isTranslationUnit() &&
+                 Class->getASTContext().getSourceManager().isInSystemHeader(
+                     Class->getLocation()) &&
+                 llvm::is_contained({"vector", "host_vector", "device_vector",
+                                     "basic_string", "valarray", "span",
+                                     "unique_ptr", "shared_ptr"},
+                                    Class->getName())
+             ? Class
+             : nullptr;
+}
+
+/// Whether \p Count is the `size()` of something, with no factor.
+static bool countsElements(const Expr *Count, const Expr *Buffer) {
+  const auto *Size = dyn_cast<CXXMemberCallExpr>(Count->IgnoreParenCasts());
+  const CXXMethodDecl *Method = Size ? Size->getMethodDecl() : nullptr;
+  if (!Method || !Method->getIdentifier() || Method->getName() != "size")
+    return false;
+  // It must be that of the buffer, whose elements are then known.
+  auto Names = [&](auto &Self, const Stmt *S) -> bool {
+    const auto *E = dyn_cast_or_null<Expr>(S);
+    return E && (Expr::isSameComparisonOperand(
+                     E, Size->getImplicitObjectArgument()) ||
+                 llvm::any_of(E->children(), [&](const Stmt *Part) {
+                   return Self(Self, Part);
+                 }));
+  };
+  return Names(Names, Buffer);
+}
+
+/// The slips that the types of the variable, the buffer and the count show.
+static SymbolCall::Mistake findWrongType(QualType Whole, const Expr *Buffer,
+                                         const Expr *Count, SymbolCall &Into,
+                                         ASTContext &AST) {
+  QualType Element = AST.getBaseElementType(Whole),
+           Other(Buffer->getType()->getPointeeOrArrayElementType(), 0);
+  const auto *SizeOf =
+      dyn_cast<UnaryExprOrTypeTraitExpr>(Count->IgnoreParenCasts());
+  Into.VariableType = Element.getUnqualifiedType().getAsString();
+  Into.BufferType =
+      AST.getBaseElementType(Other).getUnqualifiedType().getAsString();
+  if (containerOf(Other) && !containerOf(Element))
+    return SymbolCall::AddressOfContainer;
+  if (SizeOf && containerOf(SizeOf->getTypeOfArgument()) &&
+      !containerOf(Element))
+    return SymbolCall::SizeOfContainer;
+  if (Whole->isPointerType() && Buffer->getType()->isPointerType() &&
+      !Other->isVoidType() &&
+      AST.hasSameUnqualifiedType(Whole->getPointeeType(), Other))
+    return SymbolCall::PointerAsBuffer;
+  const Type *Ours = realOf(Element.getTypePtr()),
+             *Theirs = realOf(Other.getTypePtr());
+  if (Ours && Theirs && AST.getTypeSize(Ours) != AST.getTypeSize(Theirs)) {
+    Into.VariableType = QualType(Ours, 0).getAsString();
+    Into.BufferType = QualType(Theirs, 0).getAsString();
+    return SymbolCall::OtherReal;
+  }
+  // Bytes may hold anything, and unsigned words the bits of a real.
+  auto IsNumber = [&](QualType T) {
+    T = AST.getBaseElementType(T);
+    return T->isSignedIntegerType() && sizeOf(T, AST) > 2;
+  };
+  if ((Ours && IsNumber(Other)) || (Theirs && IsNumber(Element)))
+    return SymbolCall::OtherReal;
+  return sizeOf(Other, AST) > 1 && countsElements(Count, Buffer)
+             ? SymbolCall::CountInElements
+             : SymbolCall::None;
+}
+
 static SymbolCall::Mistake findMistake(const SymbolSite &Site,
                                        const Expr *Buffer, SymbolCall &Into,
                                        ASTContext &AST) {
@@ -80,12 +155,9 @@ static SymbolCall::Mistake findMistake(const SymbolSite &Site,
   QualType Whole = Site.Variable->getMostRecentDecl()->getType(),
            Element = AST.getBaseElementType(Whole);
   const Type *Other = Buffer->getType()->getPointeeOrArrayElementType();
-  if (const Type *Ours = realOf(Element.getTypePtr()), *Theirs = realOf(Other);
-      Ours && Theirs && AST.getTypeSize(Ours) != AST.getTypeSize(Theirs)) {
-    Into.VariableType = QualType(Ours, 0).getAsString();
-    Into.BufferType = QualType(Theirs, 0).getAsString();
-    return SymbolCall::OtherReal;
-  }
+  if (SymbolCall::Mistake Wrong =
+          findWrongType(Whole, Buffer, Count, Into, AST))
+    return Wrong;
   uint64_t Size = sizeOf(Element, AST), Bytes = Into.Count.value_or(0);
   if (Size < 2 || !Bytes || mayCountBytes(Count) ||
       sizeOf(AST.getBaseElementType(QualType(Other, 0)), AST) != Size)
@@ -94,13 +166,12 @@ static SymbolCall::Mistake findMistake(const SymbolSite &Site,
   bool CountsAll =
       Bytes * Size == Into.BufferBytes ||
       (Bytes * Size == sizeOf(Whole, AST) && Bytes != Into.BufferBytes);
-  Into.VariableType = Element.getUnqualifiedType().getAsString();
   return CountsAll || (Bytes % Size && Element->isScalarType())
              ? SymbolCall::CountInElements
              : SymbolCall::None;
 }
 
-void describeCopy(ParsedUnit &Unit, HostValues &Values, const SymbolSite &Site,
+bool describeCopy(ParsedUnit &Unit, HostValues &Values, const SymbolSite &Site,
                   SymbolCall &Into) {
   ASTContext &AST = Unit.AST;
   const CudaFunction *Function = findCudaFunction(Site.Call);
@@ -108,22 +179,11 @@ void describeCopy(ParsedUnit &Unit, HostValues &Values, const SymbolSite &Site,
   Into.Function = Function->Name;
   Into.Where = Unit.Where.locate(Site.Call->getBeginLoc());
   Into.IsUpload = Function->What == CudaFunction::Upload;
-  auto Least = [&](StringRef Name) -> std::optional<uint64_t> {
-    std::optional<uint64_t> Found;
-    for (const auto &Each :
-         Values.evaluate(argumentNamed(Site.Call, Name), {Site.Within})) {
-      std::optional<int64_t> N = known::numberAt(Each);
-      if (!N)
-        return std::nullopt;
-      Found = std::min<uint64_t>(*N, Found.value_or(*N));
-    }
-    return Found;
-  };
-  Into.Count = Least("count");
-  Into.Offset = Least("offset");
+  if (!findCount(Unit, Values, Site, Into))
+    return false;
   const Expr *Buffer = argumentNamed(Site.Call, Into.IsUpload ? "src" : "dst");
   if (!Buffer)
-    return;
+    return true;
 
   const Expr *Bare = Buffer->IgnoreParenCasts();
   Into.Buffer = Lexer::getSourceText(
@@ -141,6 +201,7 @@ void describeCopy(ParsedUnit &Unit, HostValues &Values, const SymbolSite &Site,
       Into.BufferBytes != Into.Count)
     Into.SizeOfPointer = SizeOf->getTypeOfArgument().getAsString();
   Into.Wrong = findMistake(Site, Bare, Into, AST);
+  return true;
 }
 
 } // namespace cmem

@@ -17,10 +17,13 @@ struct SymbolSite {
   const clang::ValueDecl *Within;
   /// Null if the symbol is no variable of the device.
   const clang::VarDecl *Variable;
+  /// The call that handed the symbol to Within. If null, any may run it.
+  const HostValues::Frame *Entered;
 };
 
-/// Fills in all of \p Into but what it says of the symbol.
-void describeCopy(ParsedUnit &Unit, HostValues &Values, const SymbolSite &Site,
+/// Fills in all of \p Into but what it says of the symbol. Returns false if a
+/// test keeps the call from running.
+bool describeCopy(ParsedUnit &Unit, HostValues &Values, const SymbolSite &Site,
                   SymbolCall &Into);
 
 } // namespace cmem

@@ -243,8 +243,7 @@ void Listener::endSymbolCall() {
   SymbolCall.reset();
   if (OnlyAsks && Previous[0] == "," && DeviceVariables.contains(Previous[1]))
     return;
-  Into.FileUsesSymbol |= Open.size() == 1;
-  Into.UserUsesSymbol |= Open.back().From == Origin::User;
+  Into.UserUsesSymbol |= Open.size() == 1 || Open.back().From == Origin::User;
 }
 
 void Listener::noteDialect(StringRef Text) {

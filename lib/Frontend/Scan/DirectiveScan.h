@@ -42,9 +42,8 @@ struct UnitTokens {
   bool NamesPoisson = false, LooksUp = false;
   /// A variable that is named by a string may be another unit's.
   bool NamesSymbolByString = false;
-  /// A function that takes a symbol is named in the unit's own file, or in any
-  /// of the user's.
-  bool FileUsesSymbol = false, UserUsesSymbol = false;
+  /// The user's files name a function that takes a symbol.
+  bool UserUsesSymbol = false;
   bool HasDeviceVariable = false;
   llvm::StringSet<> Imports, Exports;
   /// See ScanResult.

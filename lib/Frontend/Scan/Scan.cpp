@@ -331,9 +331,7 @@ ScanResult Scanner::run(const HeaderFinder &Headers) {
                        U.Command.Mode.Rules == Compiler::Clang;
   if (Result.NeedsParse)
     testDoubts(Newest);
-  // Many units may include a wrapper that they do not call.
-  Result.NeedsParse |= Tokens.FileUsesSymbol ||
-                       (Tokens.UserUsesSymbol && Tokens.HasDeviceVariable);
+  Result.NeedsParse |= Tokens.UserUsesSymbol || Tokens.HasDeviceVariable;
   // The toolkit's own text is not expanded, and CUB has all its kernels.
   Result.HasKernels =
       Tokens.HasKernel || llvm::any_of(Tokens.Files, [](const auto &File) {

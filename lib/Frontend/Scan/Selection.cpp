@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Frontend/Selection.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/MathExtras.h"
 #include <set>
 
@@ -47,6 +48,27 @@ static bool supplies(const ScanResult &Scan,
          (!Wanted.empty() && llvm::is_contained(Scan.Exports, AnyName));
 }
 
+/// Adds the functions through which other units can reach an upload, if streams
+/// or threads make the order of such calls matter.
+static void addCallers(const Codebase &Code, std::set<std::string> &Wanted) {
+  llvm::StringSet<> Leading;
+  for (const UnitSummary &U : Code.Units)
+    if (llvm::any_of(U.Host.Functions,
+                     std::mem_fn(&HostFunction::mayBeConcurrent)))
+      for (const HostFunction &F : U.Host.Functions)
+        if (llvm::is_contained(U.Host.Uploaders, F.Identifier))
+          Leading.insert(F.Symbol);
+  for (size_t Before = 0;
+       std::exchange(Before, Leading.size()) != Leading.size();)
+    for (const UnitSummary &U : Code.Units)
+      for (const HostFunction &F : U.Host.Functions)
+        F.forEachGlobal([&](const Step &, const Term &T) {
+          if (Leading.contains(T.Name) && Leading.insert(F.Symbol).second &&
+              F.isExported() && F.Symbol != "main")
+            Wanted.insert(F.Identifier);
+        });
+}
+
 Codebase assemble(std::vector<UnitRecord> &Records, BuildDescription Build,
                   bool TakeAll, function_ref<void(ArrayRef<unsigned>)> Parse) {
   Codebase Code;
@@ -72,6 +94,7 @@ Codebase assemble(std::vector<UnitRecord> &Records, BuildDescription Build,
     for (unsigned Index : std::exchange(Chosen, {}))
       for (const std::string &Name : Take(Index).Wanted)
         Wanted.insert(Name);
+    addCallers(Code, Wanted);
     std::vector<bool> Drops = inLinkThatDrops(Code);
     llvm::erase_if(Waiting, [&](unsigned Index) {
       bool Matters = Drops[Index] || supplies(Records[Index].Scan, Wanted);
@@ -89,6 +112,8 @@ Codebase assemble(std::vector<UnitRecord> &Records, BuildDescription Build,
     // An error hides nothing in a unit whose tokens hold nothing.
     uint64_t Before = mostBytes(Code.Units[Index]);
     UnitContents &Parsed = Take(Index);
+    // Nothing leads from its host code to an upload.
+    Parsed.Host.Functions.clear();
     if (mostBytes(Code.Units[Index]) == Before)
       llvm::erase_if(Parsed.Gaps,
                      [](const Gap &G) { return G.What == Gap::Partial; });

@@ -48,7 +48,9 @@ static double weightOfCall(const CallBase &Call, double Precision) {
   bool IsSequence = Call.getType()->isFloatingPointTy() &&
                     Name.count('_') == 3 && !Name.contains("fma") &&
                     !Name.contains("copysign") && !Name.contains("saturate");
-  return IsSequence ? MathFunction * Precision : 2;
+  // A power is a logarithm and an exponential, both at extended precision.
+  return IsSequence ? MathFunction * Precision * (Name.contains("pow") ? 4 : 1)
+                    : 2;
 }
 
 double weightOf(const Instruction &I) {

@@ -56,6 +56,7 @@ private:
     DenseMap<const BasicBlock *, double> Reaching{};
     DenseSet<std::pair<const BasicBlock *, const BasicBlock *>> Taken{};
     std::optional<Trend> Returned;
+    DenseMap<const Value *, const Instruction *> Loaded{};
   };
 
   bool runRoot(Function &Root);
@@ -130,16 +131,23 @@ void Estimator::addRead(Instruction &I, double Share) {
   Site.IsFixed = Address.IsLiteral;
   Site.IsUniform = Site.IsFixed || !Address.Varies;
   if (Address.Table) {
-    Stores.readTable(*Address.Table);
+    Stores.readTable(*Address.Table, Address.Varies ? Share * OpenRounds : 0);
     Site.Symbol =
         Address.Table->getAttribute(marks::Variable).getValueAsString();
   } else if (Site.IsUniform) {
     return;
   }
   std::tie(Site.In, Share) = hoist(Address.Level, Share);
+  // The bank does not change, so one address is loaded once.
+  if (auto [First, IsNew] = Top->Loaded.try_emplace(addressRead(I), &I);
+      !IsNew && Top->Shape.Dominators.dominates(First->second, &I))
+    Share = 0;
+  else if (Address.DiffersAtBorder)
+    Share *= RareShare;
   Site.IsHoisted = Site.In != Open.back();
-  Site.IsRare = Share <= 4 * RareShare;
+  Site.IsRare = Share && Share <= 4 * RareShare;
   Site.IsHashed = Address.IsHashed;
+  Site.IsCategory = Address.IsCategory;
   Site.IsFiltered = Address.IsFiltered;
   if (!Site.IsUniform) {
     Mode Needed;
@@ -180,7 +188,7 @@ void Estimator::watch(Instruction &I, Trend &Value) {
     Stores.load(Top->Values.of(From));
   if (Copy || isa<StoreInst>(I))
     Stores.store(Top->Values.of(I.getOperand(!Copy)), *I.getParent(),
-                 Top->Shape);
+                 Top->Shape, OpenRounds);
   else if (!isa<LoadInst>(I) && I.mayWriteToMemory() &&
            !isAssumeLikeIntrinsic(&I) &&
            !(isa<CallBase>(I) &&
@@ -448,7 +456,7 @@ bool Estimator::runRoot(Function &Root) {
       Actual.Size = {1, Formal.getArgNo()};
   }
   runFunction(Root, nullptr, Arguments, 1);
-  for (const GlobalVariable *Table : Stores.Between)
+  for (const GlobalVariable *Table : Stores.tables())
     Result.BetweenStores.push_back(
         Table->getAttribute(marks::Variable).getValueAsString().str());
   bool IsWanted =

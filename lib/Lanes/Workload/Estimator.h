@@ -56,7 +56,12 @@ struct Trend {
   /// It is made of what the host gives, and so is one for the whole launch.
   bool IsSetting = false;
   /// See ReadSite.
-  bool IsHashed = false, IsFiltered = false;
+  bool IsHashed = false, IsFiltered = false, IsCategory = false;
+  /// It depends on a load from global memory that differs between lanes.
+  bool IsLoaded = false;
+  /// It is clamped on one side; and it is the distance to such a value, on
+  /// which the lanes then agree, but at the border.
+  bool IsClamped = false, DiffersAtBorder = false;
   /// A bit for each open loop in which it changes, the outermost lowest.
   uint64_t Loops = 0;
   /// Of a pointer into global memory, else zero: a number for the buffer, and
@@ -141,18 +146,20 @@ public:
   /// Nothing else reaches \p Buffer's memory.
   void restrict(unsigned Buffer) { Restricted.insert(Buffer); }
 
-  void readTable(const llvm::GlobalVariable &Table) {
+  void readTable(const llvm::GlobalVariable &Table, double Often) {
+    Reads += Often;
     LastRead[&Table] = ++Now;
   }
   void load(const Trend &Address);
   void store(const Trend &Address, const llvm::BasicBlock &Block,
-             const FunctionShape &Shape);
+             const FunctionShape &Shape, double Often);
   /// Something that may observe any store, such as a barrier.
   void fence() { LastFence = ++Now; }
   void enterLoop() { LoopStarts.push_back(++Now); }
   void leaveLoop();
 
-  llvm::SetVector<const llvm::GlobalVariable *> Between;
+  /// Empty if the stores are few beside the reads, so that a move still pays.
+  ArrayRef<const llvm::GlobalVariable *> tables() const;
 
 private:
   struct Store {
@@ -163,11 +170,15 @@ private:
     /// Its own time, and that of the first store which it stands for.
     unsigned Time, Since;
     bool IsInEachIteration;
+    /// In one thread, until it was found to be overwritten.
+    double Often;
   };
 
-  void overwrite(unsigned Buffer, unsigned Since);
+  void overwrite(Store &Dead);
 
   unsigned Now = 0, LastFence = 0;
+  double Reads = 0, Overwritten = 0;
+  llvm::SetVector<const llvm::GlobalVariable *> Between;
   llvm::MapVector<const llvm::GlobalVariable *, unsigned> LastRead;
   llvm::DenseMap<unsigned, unsigned> LastLoad;
   llvm::DenseSet<unsigned> Restricted;

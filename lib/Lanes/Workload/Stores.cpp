@@ -22,21 +22,31 @@ namespace cmem::lanes {
 
 /// A store is compared with this many before it.
 constexpr size_t MaxRecentStores = 64;
+/// Stores for each read of a table, from which they can outweigh its replays.
+constexpr double FeltStores = 1.0 / 16;
 
 void StoreWatch::load(const Trend &Address) {
   if (Address.Buffer && !Restricted.contains(Address.Buffer))
     LastLoad[Address.Buffer] = ++Now;
 }
 
-/// A store of the time \p Since is dead, unless something may have observed it.
-void StoreWatch::overwrite(unsigned Buffer, unsigned Since) {
-  if (LastFence > Since || any_of(LastLoad, [&](const auto &Load) {
-        return Load.first != Buffer && Load.second > Since;
+ArrayRef<const GlobalVariable *> StoreWatch::tables() const {
+  return Between.getArrayRef().take_front(
+      Overwritten >= FeltStores * Reads ? Between.size() : 0);
+}
+
+/// The compiler drops \p Dead, unless something may have observed it.
+void StoreWatch::overwrite(Store &Dead) {
+  if (LastFence > Dead.Since || any_of(LastLoad, [&](const auto &Load) {
+        return Load.first != Dead.Buffer && Load.second > Dead.Since;
       }))
     return;
-  for (auto [Table, Time] : LastRead)
-    if (Time > Since)
-      Between.insert(Table);
+  for (auto [Table, Time] : LastRead) {
+    if (Time < Dead.Since)
+      continue;
+    Between.insert(Table);
+    Overwritten += std::exchange(Dead.Often, 0);
+  }
 }
 
 /// Whether every path from \p First comes to \p Second, or to a loop around it.
@@ -53,15 +63,15 @@ static bool isFollowedBy(const BasicBlock &First, const BasicBlock *Second,
 }
 
 void StoreWatch::store(const Trend &Address, const BasicBlock &Block,
-                       const FunctionShape &Shape) {
+                       const FunctionShape &Shape, double Often) {
   if (!Address.Buffer || Restricted.contains(Address.Buffer))
     return;
-  for (const Store &Earlier : Recent)
+  for (Store &Earlier : Recent)
     if (Earlier.Base == Address.Base &&
         (!Earlier.Offset || !Address.Offset ||
          Earlier.Offset == Address.Offset) &&
         isFollowedBy(*Earlier.Block, &Block, Shape))
-      overwrite(Earlier.Buffer, Earlier.Since);
+      overwrite(Earlier);
 
   const Loop *L = Shape.Loops.getLoopFor(&Block);
   const BasicBlock *Latch = L ? L->getLoopLatch() : nullptr;
@@ -74,7 +84,8 @@ void StoreWatch::store(const Trend &Address, const BasicBlock &Block,
                     /*Time=*/Time,
                     /*Since=*/Time,
                     /*IsInEachIteration=*/!L ||
-                        (Latch && Shape.Dominators.dominates(&Block, Latch))});
+                        (Latch && Shape.Dominators.dominates(&Block, Latch)),
+                    Often});
   if (Recent.size() > MaxRecentStores)
     Recent.pop_front();
 }
@@ -89,7 +100,7 @@ void StoreWatch::leaveLoop() {
     // The reads of later iterations come after the first one's store.
     Each.Since = Start;
     if (!(Each.Loops & Own) && Each.IsInEachIteration)
-      overwrite(Each.Buffer, Start);
+      overwrite(Each);
   }
 }
 

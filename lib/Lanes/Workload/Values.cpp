@@ -188,6 +188,9 @@ Trend CallValues::evaluate(Instruction &I, unsigned Depth) const {
     Result.Loops = loopsUpTo(Level);
     Result.Varies |= !isa<LoadInst>(I);
     Result.IsSetting &= isa<LoadInst>(I);
+    Result.IsLoaded = isa<LoadInst>(I) && Result.Varies;
+    Result.IsCategory = Result.IsLoaded && In[0].IsLoaded && !In[0].IsHashed &&
+                        !isa<AllocaInst>(getUnderlyingObject(I.getOperand(0)));
     return Result;
   }
 
@@ -208,6 +211,23 @@ Trend CallValues::evaluate(Instruction &I, unsigned Depth) const {
   Result.IsHashed =
       any_of(In, std::mem_fn(&Trend::IsHashed)) ||
       (I.getOpcode() == Instruction::Xor && HasData && !In[1].IsLiteral);
+  auto Any = [&](bool Trend::*Member) {
+    return any_of(In, std::mem_fn(Member));
+  };
+  // Whether each input that differs between lanes has it.
+  auto Each = [&](bool Trend::*Member) {
+    return Any(Member) &&
+           all_of(In, [&](const Trend &T) { return !T.Varies || T.*Member; });
+  };
+  Result.IsLoaded = Any(&Trend::IsLoaded);
+  Result.IsCategory = Each(&Trend::IsCategory);
+  Result.IsClamped = isa<MinMaxIntrinsic>(I)
+                         ? In[0].Varies != In[1].Varies && !HasData
+                         : isa<CastInst>(I) && In[0].IsClamped;
+  Result.DiffersAtBorder =
+      Each(&Trend::DiffersAtBorder) ||
+      (I.getOpcode() == Instruction::Sub && In[0].Varies && In[1].Varies &&
+       !HasData && In[0].IsClamped != In[1].IsClamped);
   Result.IsFiltered =
       (isa<CastInst, GetElementPtrInst, AddOperator, MinMaxIntrinsic>(I) &&
        any_of(In, std::mem_fn(&Trend::IsFiltered))) ||

@@ -42,7 +42,8 @@ private:
   template <class Visitor> void forEachVariable(Visitor Visit) {
     for (const UnitSummary &U : Code.Units)
       for (const DevicePass &Pass : U.Passes)
-        for (const Variable &V : Pass.Variables)
+        for (const Variable &V :
+             concat<const Variable>(Pass.Variables, Pass.Globals))
           if (V.From != Origin::Toolkit &&
               (V.Input == InputKind::Cuda || U.isBuilt()))
             Visit(U, V);
@@ -65,6 +66,8 @@ private:
   /// The sources of the units; of the sound ones; and of those and the host
   /// files that were parsed.
   StringSet<> InUnits, InSoundUnits, Parsed;
+  /// The host files that were chosen only for the order of their calls.
+  StringSet<> Callers;
   /// The sources of the build that are no sound unit.
   std::vector<unsigned> Near;
   /// The variables that a relocatable unit declares, and none defines.
@@ -182,22 +185,24 @@ std::vector<std::string> Survey::Impl::chooseHostFiles(bool ForAnyUnits) {
     return {};
   BitVector Chosen =
       Graph.reaching([&](const File &F) { return Calls(F, false); });
-  // It may choose the streams of a function that uploads, or define a variable
-  // a second time.
+  // It may choose the order, the streams or the threads of a function that
+  // uploads, or define a variable a second time.
   BitVector Others = Graph.reaching([&](const File &F) {
-    if (!F.Text.contains("cudaStream"))
+    if (!F.Text.contains("cudaStream") && !F.Text.contains("thread") &&
+        !F.Text.contains("pragma omp") && !F.Text.contains(" main"))
       return false;
     return ForAnyUnits || any_of(Code.Units, [](const UnitSummary &U) {
              return !U.Host.Uploaders.empty();
            });
   });
   if (!ForAnyUnits) {
-    BitVector Callers(Others.size());
+    BitVector Naming(Others.size());
     for (const UnitSummary &U : Code.Units)
       for (const std::string &Name : U.Host.Uploaders)
-        Callers |= users(Name, InSoundUnits);
-    Others &= Callers;
+        Naming |= users(Name, InSoundUnits);
+    Others &= Naming;
   }
+  BitVector OnlyCalls = Others;
   NameSet Defining;
   forEachVariable([&](const UnitSummary &U, const Variable &V) {
     if (U.Mode.Relocatable && V.Link == Linkage::Strong && V.Form.IsDefinition)
@@ -229,9 +234,13 @@ std::vector<std::string> Survey::Impl::chooseHostFiles(bool ForAnyUnits) {
     Chosen &= Naming;
   }
   NameSet Paths;
-  for (const std::string &Path : Code.Build.Around.HostSources)
-    if (unsigned Number = Graph.add(Path); Chosen[Number] || Others[Number])
+  for (const std::string &Path : Code.Build.Around.HostSources) {
+    unsigned Number = Graph.add(Path);
+    if (Chosen[Number] || Others[Number])
       Paths.insert(Path);
+    if (!Chosen[Number] && OnlyCalls[Number])
+      Callers.insert(Path);
+  }
   return {Paths.begin(), Paths.end()};
 }
 
@@ -354,6 +363,10 @@ void Survey::Impl::addLookups() {
 }
 
 void Survey::Impl::addSurroundings(bool LooksUp) {
+  // What such a file would have decided becomes a gap where it matters.
+  erase_if(Code.HostFiles, [&](const HostFileSummary &Host) {
+    return Host.fault() && Callers.contains(Host.File);
+  });
   Parsed = InSoundUnits;
   for (const HostFileSummary &Host : Code.HostFiles)
     if (!Host.fault())
@@ -397,9 +410,9 @@ void Survey::Impl::addSurroundings(bool LooksUp) {
     for (const std::string &Name : U.Imports)
       if (SharedNames.count(Name) &&
           none_of(U.Passes, [&](const DevicePass &Pass) {
-            return any_of(Pass.Variables, [&](const Variable &V) {
-              return V.Identifier == Name;
-            });
+            return any_of(
+                concat<const Variable>(Pass.Variables, Pass.Globals),
+                [&](const Variable &V) { return V.Identifier == Name; });
           }))
         Found.Names.push_back(Name);
     if (!Found.Names.empty())
