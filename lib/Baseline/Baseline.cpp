@@ -52,14 +52,19 @@ static BaselineFile::KnownGap describe(const Gap &G,
           validText(G.Subject)};
 }
 
-BaselineFile makeBaseline(const Report &R, StringRef Path) {
-  BaselineTerms Terms = termsOf(R, Path);
+BaselineFile emptyBaseline() {
   BaselineFile File;
   for (const CheckInfo &Check : allChecks())
     File.Checks.push_back({Check.Name.str()});
   for (auto [What, Name] : enumerate(enumNames(Gap::Kind())))
     if (!Gap{Gap::Kind(What)}.isLatent())
       File.GapKinds.push_back({Name.str()});
+  return File;
+}
+
+BaselineFile makeBaseline(const Report &R, StringRef Path) {
+  BaselineTerms Terms = termsOf(R, Path);
+  BaselineFile File = emptyBaseline();
   recordFindings(Terms, File);
   recordSizes(Terms, File);
   for (const ReportedGap *G : leadingGaps(R)) {
@@ -121,7 +126,11 @@ static void matchGaps(Report &R, const BaselineTerms &Terms,
       BaselineFile::KnownGap Now = describe(G, Terms);
       auto Match = find_if(Old, [&](const BaselineFile::KnownGap &Known) {
         // With no cause but the file, another file is another gap.
-        return Known.Kind == Now.Kind && Known.Cause == Now.Cause &&
+        return Known.Kind == Now.Kind &&
+               (Known.Cause == Now.Cause ||
+                (MayBeRenamed && !G.Where.File.empty() &&
+                 isRenamedCause(Known.Cause, Now.Cause,
+                                Terms.R.Text.stored(G.Where.File)))) &&
                (Known.File == Now.File || (MayBeRenamed && !Now.Cause.empty() &&
                                            !Terms.exists(Known.File)));
       });

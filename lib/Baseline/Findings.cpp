@@ -89,10 +89,10 @@ std::vector<bool> matchFindings(const BaselineTerms &Terms,
       R.Findings, [&](const Finding &F) { return describe(F, Terms); });
   std::vector<bool> IsKnown(Current.size()), IsMatched(Current.size());
   // An entry goes to the finding that it was made from, then to one in its own
-  // file, then to one that has moved, and last to one that has got worse, which
-  // it does not hide.
+  // file, then to one that has moved or was renamed, and last to one that has
+  // got worse, which it does not hide.
   enum Round : uint8_t { Unchanged, SameFile, AnyFile, Worse };
-  for (Round This : {Unchanged, SameFile, AnyFile, Worse}) {
+  auto Claim = [&](Round This) {
     for (auto [Index, Now] : enumerate(Current)) {
       if (IsMatched[Index] || R.Findings[Index].IsOverflow)
         continue;
@@ -112,7 +112,27 @@ std::vector<bool> matchFindings(const BaselineTerms &Terms,
       IsMatched[Index] = true;
       IsKnown[Index] = This != Worse;
     }
+  };
+  for (Round This : {Unchanged, SameFile, AnyFile})
+    Claim(This);
+
+  Renames Renamed(R, Old);
+  for (auto [Index, Now] : enumerate(Current)) {
+    for (std::vector<Known> &Candidates : make_second_range(Unclaimed)) {
+      if (IsKnown[Index] || R.Findings[Index].IsOverflow)
+        break;
+      auto Match = find_if(Candidates, [&, &Now = Now](Known E) {
+        return (E.File == Now.File || Terms.seesAll() ||
+                !Terms.exists(E.File)) &&
+               Renamed.explain(E, Now) && isNoWorse(E, Now);
+      });
+      if (Match == Candidates.end())
+        continue;
+      Candidates.erase(Match);
+      IsMatched[Index] = IsKnown[Index] = true;
+    }
   }
+  Claim(Worse);
 
   // Releases up to 0.2.0 had one entry for a load, whatever subscripts led to
   // it.

@@ -64,11 +64,12 @@ void matchSizes(const BaselineTerms &Terms, const BaselineFile &Old,
     (Now.count(S.Bank) ? Kept : Gone)[S.Bank][S.Symbol] = S.Bytes;
 
   for (const auto &[Name, B] : Now) {
-    // A renamed bank is the one that is gone and has most of its variables.
+    // A renamed bank is the one that is gone and has most of its variables, or
+    // its size.
     Sizes Own = sizesOf(*B);
     auto Shared = [&](const auto &Other) {
       return llvm::count_if(Other.second, [&](const auto &V) {
-        return !V.first.empty() && Own.count(V.first);
+        return V.first.empty() ? V.second == Own[""] : Own.count(V.first);
       });
     };
     auto Former = llvm::max_element(Gone, [&](const auto &L, const auto &M) {

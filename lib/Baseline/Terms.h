@@ -16,6 +16,7 @@
 
 #include "cmem/Baseline/BaselineFile.h"
 #include "cmem/Report/Report.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace cmem {
 
@@ -33,6 +34,24 @@ void recordFindings(const BaselineTerms &Terms, BaselineFile &Into);
 /// For each finding, whether \p Old has it.
 std::vector<bool> matchFindings(const BaselineTerms &Terms,
                                 const BaselineFile &Old, Comparison &Result);
+
+/// Tells a finding or a gap whose names have changed from a new one.
+class Renames {
+public:
+  Renames(const Report &R, const BaselineFile &Old);
+  /// Whether \p Now is \p Old, under other names. If so, gives \p Old its
+  /// kernels' new names.
+  bool explain(BaselineFile::KnownFinding &Old,
+               const BaselineFile::KnownFinding &Now) const;
+
+private:
+  /// Those of the variables and kernels of today, and of the baseline.
+  llvm::StringSet<> Current, Recorded;
+  bool isRenamed(StringRef Old, StringRef Now) const;
+};
+
+/// Whether the causes differ only in words that \p Source no longer has.
+bool isRenamedCause(StringRef Old, StringRef Now, StringRef Source);
 
 // What 0.1.0 wrote lacks expressions, causes and the list of checks.
 

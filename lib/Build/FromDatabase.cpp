@@ -154,7 +154,8 @@ Error ProjectLoader::loadDatabase(const std::string &Path) {
 Error ProjectLoader::loadBuildLog() {
   bool IsPiped = Request.BuildLog == "-";
   std::string Name = IsPiped ? "on standard input" : quote(Request.BuildLog);
-  auto Log = MemoryBuffer::getFileOrSTDIN(Request.BuildLog);
+  // A pipe can be read once, and --since loads the build twice.
+  static const auto Log = MemoryBuffer::getFileOrSTDIN(Request.BuildLog);
   if (!Log)
     return makeError("cannot read the build log " + Name + ": " +
                      Log.getError().message());

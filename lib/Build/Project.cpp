@@ -10,6 +10,7 @@
 #include "cmem/Build/Macros.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Overlay.h"
 #include "cmem/Support/Serialize.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/Support/FileSystem.h"
@@ -204,7 +205,7 @@ Error ProjectLoader::sortPaths() {
                          return IsOpenCL(Path) || IsHeader(Path);
                        });
   for (const std::string &Path : Request.Paths) {
-    if (!sys::fs::exists(Path))
+    if (!sys::fs::exists(Path) && !isSourceFile(Path))
       return makeError(quote(Path) + " does not exist");
     std::pair Input(canonicalPath(Path),
                     IsOneLanguage ? InputKind::OpenCL : inputKindOf(Path));

@@ -75,9 +75,6 @@ private:
 
 Error refuseLanguage(StringRef File, StringRef Language);
 
-/// What a named path is read as.
-InputKind inputKindOf(StringRef Path);
-
 } // namespace cmem
 
 #endif // CMEM_LIB_BUILD_PROJECTLOADER_H

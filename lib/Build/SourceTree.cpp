@@ -6,6 +6,7 @@
 
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Overlay.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -91,12 +92,25 @@ static Error collect(const std::string &Directory, StringSet<> &Entered,
   return Error::success();
 }
 
+/// Adds and drops what the overlay has where \p IsListed says, and sorts.
+static void applyOverlay(std::vector<std::string> &Files,
+                         function_ref<bool(StringRef)> IsListed) {
+  const Overlay &Shown = shownOverlay();
+  erase_if(Files, [&](const std::string &Path) { return Shown.count(Path); });
+  for (const auto &[Path, Text] : Shown)
+    if (Text && IsListed(Path))
+      Files.push_back(Path);
+  sort(Files);
+}
+
 Expected<std::vector<std::string>> listFiles(StringRef Root, size_t Most) {
   std::vector<std::string> Files;
   StringSet<> Entered;
   if (Error Failure = collect(Root.str(), Entered, Files, Most))
     return Failure;
-  sort(Files);
+  applyOverlay(Files, [&](StringRef Path) {
+    return isWithin(Path, Root) && !Path.drop_front(Root.size()).contains("/.");
+  });
   return Files;
 }
 
@@ -107,8 +121,29 @@ std::vector<std::string> sourcesIn(StringRef Directory) {
        Next != End && !Failure; Next.increment(Failure))
     if (kindOfFile(Next->path()) <= FileKind::Host)
       Files.push_back(Next->path());
-  sort(Files);
+  applyOverlay(Files, [&](StringRef Path) {
+    return sys::path::parent_path(Path) == Directory &&
+           kindOfFile(Path) <= FileKind::Host;
+  });
   return Files;
+}
+
+bool mayHoldCuda(StringRef Path) {
+  FileKind Kind = kindOfFile(Path);
+  if (sys::fs::is_directory(Path) || Kind == FileKind::Cuda ||
+      Kind == FileKind::OtherGpuSource)
+    return true;
+  bool IsProse =
+      is_contained({".md", ".rst", ".txt", ".html", ".json", ".yml", ".yaml"},
+                   sys::path::extension(Path));
+  auto File = Kind != FileKind::Foreign && !IsProse
+                  ? expectedToOptional(readFile(Path))
+                  : std::nullopt;
+  return File &&
+         any_of(ArrayRef<StringRef>{"__constant__", "__device__", "__global__"},
+                [&](StringRef Word) {
+                  return (*File)->getBuffer().contains(Word);
+                });
 }
 
 std::string projectRootOf(StringRef Directory) {

@@ -29,39 +29,68 @@ ArrayRef<CheckInfo> allChecks() {
       {"MaxTotal", &O::MaxTotal, 0, O::Unlimited}};
   static const CheckInfo Checks[] = {
       {"cmem-budget", "A unit or a device link exceeds the constant bank",
+       "All constants of a unit, or of a device link, share 64 KB. Move the "
+       "largest to global memory.",
        checkBudget, CheckInfo::Constants, OfBudget},
       {"cmem-device-write", "Device code stores to constant memory",
+       "The store is lost, or traps. Declare the variable __device__, or "
+       "upload the value from the host.",
        checkDeviceWrite},
       {"cmem-divergent-parameter",
        "A warp reads several addresses of a by-value kernel parameter",
+       "Parameters are in constant memory, which serialises such a read. Pass "
+       "a pointer to global memory.",
        checkDivergentParameter, CheckInfo::Parameters, OfParameter},
       {"cmem-divergent-read",
        "A warp reads several addresses of constant memory at once",
+       "Constant memory broadcasts one address at a time, so the read is "
+       "serialised. Move the table to global memory; --fix does.",
        checkDivergentRead, CheckInfo::Constants, OfRead},
       {"cmem-duplicate",
        "A link has a variable more than once, or lacks its definition",
+       "Each copy takes room in the bank. Define the variable in one unit, and "
+       "declare it extern in the others.",
        checkDuplicate, CheckInfo::AllUnits, OfDuplicate},
       {"cmem-host-access",
-       "Host code uses a constant as if it were the device's", checkHostAccess},
+       "Host code uses a constant as if it were the device's",
+       "The host has only a stand-in for the variable. Use cudaMemcpyToSymbol "
+       "or cudaMemcpyFromSymbol.",
+       checkHostAccess},
       {"cmem-parameter-copy",
        "Every thread copies a by-value kernel parameter to its stack",
+       "The copy takes local memory and time. Declare the parameter const "
+       "__grid_constant__.",
        checkParameterCopy, CheckInfo::Parameters, OfCopy},
       {"cmem-parameter-size", "A kernel's parameters exceed their limit",
+       "The kernel does not compile. Pass a pointer to global memory in place "
+       "of the largest parameter.",
        checkParameterSize, CheckInfo::Parameters},
       {"cmem-symbol-call",
        "A copy to or from a symbol has a wrong symbol, size or offset",
+       "The copy fails, or the kernel gets other bytes than were meant. Pass "
+       "the variable itself, and a count in bytes.",
        checkSymbolCall},
-      {"cmem-total", "All units together exceed one constant bank", checkTotal,
-       CheckInfo::AllUnits, OfTotal},
+      {"cmem-total", "All units together exceed one constant bank",
+       "One device link of these units would overflow. Move the largest "
+       "variables to global memory.",
+       checkTotal, CheckInfo::AllUnits, OfTotal},
       {"cmem-unfilled", "Kernels read a constant that nothing fills",
+       "The kernels read zeros. Upload the variable in each unit that has a "
+       "copy of it, or give it an initialiser.",
        checkUnfilled},
       {"cmem-uniform-walk",
        "A loop walks a table uniformly, and may thrash the constant cache",
+       "Warps that drift apart evict each other's cache lines. Time the kernel "
+       "with the table in global memory.",
        checkUniformWalk},
       {"cmem-unused", "A constant takes room, and no device code reads it",
+       "The bank has 64 KB for all constants. Remove the variable, or keep it "
+       "out of the units that do not read it.",
        checkUnused, CheckInfo::Constants, OfUnused},
       {"cmem-upload-order",
        "A kernel may read a constant before, or while, it is uploaded",
+       "All calls, streams and threads share one copy of a symbol. Pass the "
+       "data as a kernel parameter, or order the upload and the launch.",
        checkUploadOrder},
   };
   return Checks;

@@ -34,8 +34,10 @@ Error CheckOptions::set(StringRef Key, StringRef Value) {
       Number = llvm::find(Option.Words, Value) - Option.Words.begin();
       return Number < Option.Words.size()
                  ? Error::success()
-                 : Refuse(llvm::join(llvm::map_range(Option.Words, quote),
-                                     " or "));
+                 : Refuse(llvm::join(
+                              llvm::map_range(Option.Words.drop_back(), quote),
+                              ", ") +
+                          " or " + quote(Option.Words.back()));
     }
     if (Value.getAsInteger(10, Number) || Number < Option.Least ||
         Number > Option.Most)

@@ -11,6 +11,7 @@
 #include "cmem/Frontend/Preludes.h"
 #include "cmem/Frontend/Session.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Overlay.h"
 #include "cmem/Support/Pack.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -161,6 +162,10 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
   Scanned += run(S);
 
   std::vector<bool> IsPart = findIncluded(P, All);
+  // Today's build may have units that an earlier revision lacks.
+  for (auto [Index, U] : enumerate(P.Units))
+    IsPart[Index] = IsPart[Index] ||
+                    (shownOverlay().count(U.File) && !isSourceFile(U.File));
   std::vector<UnitRecord> Records;
   std::vector<Unit> Units = std::exchange(P.Units, {});
   ScanKeys.clear();
@@ -182,6 +187,8 @@ std::vector<UnitRecord> Analyzer::scan(Project &P) {
     for (unsigned &Member : Link.Units)
       Member = All[Member].Index;
   }
+  erase_if(P.Build.Links,
+           [](const DeviceLink &Link) { return Link.Units.empty(); });
   return Records;
 }
 

@@ -8,6 +8,7 @@
 #include "GapList.h"
 #include "Verify.h"
 #include "cmem/Baseline/Baseline.h"
+#include "cmem/Build/SourceTree.h"
 #include "cmem/Checks/Checks.h"
 #include "cmem/Cost/Cost.h"
 #include "cmem/Fix/Advice.h"
@@ -15,6 +16,7 @@
 #include "cmem/Link/Survey.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
+#include "llvm/Support/FileSystem.h"
 #include <set>
 
 using namespace llvm;
@@ -64,9 +66,15 @@ static void addUnreadTables(Codebase &Code) {
 }
 
 static bool includesAny(const UnitSummary &U, StringRef Path) {
-  return isWithin(U.File, Path) || any_of(U.Sources, [&](const SourceFile &S) {
-           return isWithin(S.Path, Path);
-         });
+  // A header that was deleted may still be asked for.
+  return isWithin(U.File, Path) ||
+         any_of(U.Gaps,
+                [&](const Gap &G) {
+                  return G.What == Gap::MissingHeader &&
+                         Path.ends_with("/" + G.Subject);
+                }) ||
+         any_of(U.Sources,
+                [&](const SourceFile &S) { return isWithin(S.Path, Path); });
 }
 
 /// Marks the units that hold the paths, and the others of their links.
@@ -78,7 +86,7 @@ static Error narrow(Report &R) {
     for (auto [Index, U] : enumerate(Code.Units))
       if (includesAny(U, Path))
         R.ShowsUnit[Index] = IsUsed = true;
-    if (!IsUsed)
+    if (!IsUsed && sys::fs::exists(Path) && mayHoldCuda(Path))
       return makeError(
           "nothing to analyse in " + quote(displayPath(Path)) +
           ": no CUDA unit of the database compiles or includes it");

@@ -7,14 +7,17 @@
 #include "cmem/Driver/Run.h"
 #include "Analyzer.h"
 #include "ClangDatabase.h"
+#include "Git.h"
 #include "Outputs.h"
 #include "Shard.h"
+#include "cmem/Baseline/Baseline.h"
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Checks/Checks.h"
 #include "cmem/Frontend/Selection.h"
 #include "cmem/Link/AssumedRdc.h"
 #include "cmem/Store/SummaryFile.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Overlay.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
@@ -37,7 +40,7 @@ class Pipeline {
 public:
   Pipeline(const Invocation &Request, Settings &Configured, Cache Store,
            RunResult &Result)
-      : Request(Request), Configured(Configured), Result(Result),
+      : Request(Request), Configured(Configured), Result(Result), Store(Store),
         Work(std::move(Store), Request.Limits, Request.Progress) {
     Work.TakesShortcuts = !Request.ParsesAll;
   }
@@ -45,6 +48,9 @@ public:
   Error run();
 
 private:
+  Error recordRevision();
+  Expected<std::unique_ptr<Report>> analyze(Codebase &Code);
+  std::vector<std::string> takeUnrelated(ProjectRequest &Input) const;
   Error loadBuild(ProjectRequest Input);
   Error scan();
   Error leaveOutOthers();
@@ -61,6 +67,8 @@ private:
   const Invocation &Request;
   Settings &Configured;
   RunResult &Result;
+  /// As it was opened, with no memory of which files hold.
+  Cache Store;
   Analyzer Work;
 
   Project Build;
@@ -69,6 +77,10 @@ private:
   std::vector<HostFileSummary> MergedHostFiles;
   std::vector<const FileSettings *> OfUnits;
   BaselineFile Baseline;
+  /// Where it is, or for a revision might be.
+  std::string BaselinePath;
+  /// Set while this analyses an earlier revision.
+  const Changes *Earlier = nullptr;
   Profile Measured;
   /// The files that no output may replace.
   std::vector<std::string> Inputs;
@@ -76,12 +88,46 @@ private:
 
 } // namespace
 
+/// A list of changed files has some that are gone, and some that have nothing
+/// to do with CUDA. Without a build, a path that stands alone is meant as
+/// input.
+std::vector<std::string> Pipeline::takeUnrelated(ProjectRequest &Input) const {
+  std::vector<std::string> Kept, Unrelated;
+  for (const std::string &Given : Input.Paths) {
+    std::string Path = canonicalPath(Given);
+    bool IsUnrelated = false;
+    if (Earlier && Earlier->Renamed.count(Path) && !Input.namesBuild())
+      Kept.push_back(Earlier->Renamed.at(Path));
+    else if (!sys::fs::exists(Path))
+      IsUnrelated =
+          wasTracked(Path) ||
+          (Request.Only && !sys::fs::exists(projectRootOf(Path) + "/.git"));
+    else if (Earlier && Earlier->Earlier.count(Path) && !isSourceFile(Path))
+      IsUnrelated = true;
+    else
+      IsUnrelated = kindOfFile(Path) >= FileKind::Foreign &&
+                    inputKindOf(Path) == InputKind::Cuda && !mayHoldCuda(Path);
+    if (!Earlier || !Earlier->Renamed.count(Path) || Input.namesBuild())
+      (IsUnrelated ? Unrelated : Kept).push_back(IsUnrelated ? Path : Given);
+  }
+  if (Kept.empty() && !Input.namesBuild())
+    return {};
+  if (!Unrelated.empty())
+    Result.Messages.push_back(
+        {Message::Note, "deleted, or no CUDA source: " +
+                            listed(map_to_vector(Unrelated, displayPath))});
+  Input.Paths = Kept;
+  return Unrelated;
+}
+
 Error Pipeline::loadBuild(ProjectRequest Input) {
   Expected<const FileSettings &> General =
       Configured.forFile(anchorOf(Request));
   if (!General)
     return General.takeError();
   Input.Rules = General->Options.Rules;
+  std::vector<std::string> Unrelated =
+      Request.Merges ? std::vector<std::string>() : takeUnrelated(Input);
   Input.Stamps = Request.Merges || !Request.WriteSummary.empty() ||
                  !Request.WriteClangDatabase.empty();
   // configureUnits reports the settings that cannot be read.
@@ -95,6 +141,12 @@ Error Pipeline::loadBuild(ProjectRequest Input) {
   if (Error Failure = loadProject(Input).moveInto(Build))
     return Failure;
   append_range(Inputs, Build.BuildFiles);
+  if (!Build.Database.empty())
+    append_range(Build.Focus, Unrelated);
+  // The database names a unit as it is called today.
+  for (Unit &U : Build.Units)
+    if (Earlier && Earlier->Renamed.count(U.File))
+      U.Spelling = U.File = Earlier->Renamed.at(U.File);
   return Error::success();
 }
 
@@ -243,14 +295,14 @@ Pipeline::readHostFiles(ArrayRef<std::string> Files) {
   return MergedHostFiles;
 }
 
-Error Pipeline::report() {
+Expected<std::unique_ptr<Report>> Pipeline::analyze(Codebase &Code) {
   Evaluation How;
-  How.Focus = Build.Focus;
+  if (!Earlier)
+    How.Focus = Build.Focus;
   How.Measured = Measured;
   How.AllowsIncomplete = Request.AllowsIncomplete;
-  How.RecordsBaseline = !Request.WriteBaseline.empty();
-  How.BaselinePath =
-      How.RecordsBaseline ? Request.WriteBaseline : Request.Baseline;
+  How.RecordsBaseline = Earlier || !Request.WriteBaseline.empty();
+  How.BaselinePath = BaselinePath;
   How.Baseline = How.BaselinePath.empty() ? nullptr : &Baseline;
   How.MaxGrowth = Request.MaxGrowth;
   for (auto [Record, Own] : zip(Records, OfUnits)) {
@@ -258,7 +310,7 @@ Error Pipeline::report() {
     How.LooksUp |= Record.Scan.LooksUp;
   }
   for (const Unit &U :
-       Request.Verifies ? ArrayRef(Build.Units) : ArrayRef<Unit>())
+       Request.Verifies && !Earlier ? ArrayRef(Build.Units) : ArrayRef<Unit>())
     How.Objects.push_back(U.Command.Output);
   How.ReadHostFiles = [&](ArrayRef<std::string> Files) {
     return readHostFiles(Files);
@@ -267,18 +319,60 @@ Error Pipeline::report() {
     return Work.analyzeReads(All);
   };
 
-  Codebase Code = assemble(Records, Build.Build, Request.ParsesAll,
-                           [&](ArrayRef<unsigned> Chosen) {
-                             if (!Request.Merges)
-                               Work.parse(Build, Records, Chosen);
-                           });
+  Code = assemble(Records, Build.Build, Request.ParsesAll,
+                  [&](ArrayRef<unsigned> Chosen) {
+                    if (!Request.Merges)
+                      Work.parse(Build, Records, Chosen);
+                  });
   Records.clear();
   if (Configured.hasLineFilter() ||
       any_of(OfUnits, std::mem_fn(&FileSettings::hasHeaderFilter)))
     How.PassesFilters = [&](const Finding &F) {
       return Configured.passesFilters(F, *OfUnits[F.Units.front()], Code);
     };
-  Expected<std::unique_ptr<Report>> R = evaluate(Code, How);
+  return evaluate(Code, How);
+}
+
+/// Sets the baseline to what the revision has, under today's flags and
+/// settings.
+Error Pipeline::recordRevision() {
+  Expected<Changes> Found = changesSince(
+      Request.Since, projectRootOf(sys::path::parent_path(anchorOf(Request))));
+  if (!Found)
+    return Found.takeError();
+  for (const std::string &Path : Found->Submodules)
+    warn("--since takes the submodule " + quote(displayPath(Path)) +
+         " as it is today");
+  // A build does not list the units that are gone.
+  for (auto &[Path, Text] : Found->Earlier)
+    if (Request.Input.namesBuild() && kindOfFile(Path) == FileKind::Cuda &&
+        !sys::fs::exists(Path) &&
+        !is_contained(make_second_range(Found->Renamed), Path))
+      Text.reset();
+  showOverlay(Found->Earlier);
+  scope_exit Restore([] { showOverlay({}); });
+
+  RunResult Unused;
+  Pipeline Past(Request, Configured, Store, Unused);
+  Past.Earlier = &*Found;
+  Past.BaselinePath = BaselinePath = Found->Root + "/baseline";
+  Past.Measured = Measured;
+  Past.Baseline = emptyBaseline();
+  // A revision with no CUDA has no findings. A wrong request fails again below.
+  if (!errorToBool(Past.scan()) && !Past.Records.empty()) {
+    Codebase Code;
+    if (Error Failure = joinErrors(Past.configureUnits(), Past.addLinks()))
+      return Failure;
+    if (Error Failure = Past.analyze(Code).takeError())
+      return Failure;
+  }
+  Baseline = std::move(Past.Baseline);
+  return Error::success();
+}
+
+Error Pipeline::report() {
+  Codebase Code;
+  Expected<std::unique_ptr<Report>> R = analyze(Code);
   if (!R)
     return R.takeError();
   if (Request.Verbosity == Detail::Verbose)
@@ -291,7 +385,7 @@ Error Pipeline::report() {
         {Message::Plain, "verified " + counted((*R)->Verified, "bank") +
                              " against the build's objects"});
   (*R)->Verbosity = Request.Verbosity;
-  if (How.RecordsBaseline)
+  if (!Request.WriteBaseline.empty())
     if (Error Failure = Baseline.write(Request.WriteBaseline))
       return Failure;
   return deliver(**R, Request, Result);
@@ -314,6 +408,12 @@ Error Pipeline::run() {
 
   if (Error Failure = readProfiles(Request.Profiles).moveInto(Measured))
     return Failure;
+  BaselinePath =
+      Request.WriteBaseline.empty() ? Request.Baseline : Request.WriteBaseline;
+  if (!Request.Since.empty() && Request.WriteSummary.empty() &&
+      Request.WriteClangDatabase.empty())
+    if (Error Failure = recordRevision())
+      return Failure;
   if (Error Failure = Request.Merges ? merge() : scan())
     return Failure;
   for (const std::string &Pattern : Build.IdleExclusions)

@@ -8,8 +8,9 @@
 
 namespace cmem {
 
-/// A move is best while it adds at most this many loads for each replay saved.
-constexpr double FewLoads = 0.25;
+/// A move is best while it adds at most this many loads for each replay saved,
+/// or this many in all.
+constexpr double FewLoads = 0.25, FewInAll = 4;
 /// A kernel without replays does not feel the move of up to this many loads,
 /// or of fewer than this share of its instructions.
 constexpr double UnfeltLoads = 16, UnfeltShare = 0.02;
@@ -43,7 +44,7 @@ Symptoms examine(const Move &M, const Linked &Link) {
     double Loads = T.UniformLoads + (IsFolded ? 0 : T.FixedLoads);
     if (Loads > Most &&
         (T.Replays
-             ? Loads > FewLoads * T.Replays
+             ? Loads > std::max(FewLoads * T.Replays, FewInAll)
              : Loads > std::max(UnfeltLoads, UnfeltShare * T.Instructions))) {
       Most = Loads;
       Found.Mixed = &T;

@@ -6,6 +6,7 @@
 
 #include "Formats.h"
 #include "cmem/Build/SourceTree.h"
+#include "llvm/Support/FileSystem.h"
 
 namespace cmem {
 
@@ -41,8 +42,18 @@ std::vector<std::string> fingerprints(const Report &R) {
   return Digests;
 }
 
+std::string checkoutOf(StringRef Path) {
+  // A submodule's files count from the top of the checkout that holds it.
+  static const std::string Here = projectRootOf(workingDirectory());
+  std::string Own = projectRootOf(Path);
+  return !llvm::sys::fs::exists(Here + "/.git") &&
+                 llvm::sys::fs::exists(Own + "/.git")
+             ? Own
+             : Here;
+}
+
 std::string checkoutPath(StringRef Path) {
-  static const std::string Root = projectRootOf(workingDirectory());
+  std::string Root = checkoutOf(Path);
   return (isWithin(Path, Root) ? Path.drop_front(Root.size()).ltrim('/') : Path)
       .str();
 }

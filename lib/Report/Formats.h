@@ -32,7 +32,10 @@ void writeHtml(const Report &R, raw_ostream &Out);
 /// For each finding, a digest that does not depend on its file or line.
 std::vector<std::string> fingerprints(const Report &R);
 
-/// \p Path from the top of the checkout, as CI services want it.
+/// The checkout that the run is in, or else the one that holds \p Path.
+std::string checkoutOf(StringRef Path);
+
+/// \p Path from the top of that checkout, as CI services want it.
 std::string checkoutPath(StringRef Path);
 
 /// Where a CI service is to show \p G. Has no file if there is no such place.

@@ -37,7 +37,11 @@ void writeGitHub(const Report &R, raw_ostream &Out) {
     for (bool Overflows : {true, false}) {
       for (const Finding &F : Findings)
         if (F.Level == Level && F.IsOverflow == Overflows)
-          annotate(Out, Name, F.Where, F.Check, messageWithNotes(F));
+          annotate(Out, Name, F.Where, F.Check,
+                   messageWithNotes(F) +
+                       (Level == Severity::Error && !Overflows
+                            ? "\nTo pass, " + waysToGreen(R) + "."
+                            : ""));
       for (const ReportedGap *G : leadingGaps(R))
         if (Level == (G->Fails  ? Severity::Error
                       : G->Unit ? Severity::Warning

@@ -9,6 +9,7 @@
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Serialize.h"
 #include "cmem/Support/Wording.h"
+#include <set>
 
 namespace cmem {
 
@@ -146,6 +147,22 @@ std::string describeTotal(const Report &R) {
          counted(R.Laid.Total, "byte");
 }
 
+std::string waysToGreen(const Report &R) {
+  std::set<std::string> Checks;
+  bool AnyOverflow = false;
+  for (const Finding &F : R.Findings) {
+    AnyOverflow |= F.IsOverflow;
+    if (F.Level == Severity::Error && !F.IsOverflow)
+      Checks.insert(F.Check.str());
+  }
+  if (Checks.empty())
+    return "";
+  return "fix each error as its last note says, suppress it with '// NOLINT(" +
+         llvm::join(Checks, ", ") +
+         ")' on its line, or accept all with --write-baseline FILE" +
+         (AnyOverflow ? "; a bank that is over its limit must shrink" : "");
+}
+
 std::vector<std::string> nextSteps(const Report &R) {
   constexpr size_t MostCures = 4;
   std::vector<std::string> Steps;
@@ -153,6 +170,8 @@ std::vector<std::string> nextSteps(const Report &R) {
     if (!G.Cure.empty() && !G.IsKnown && !llvm::is_contained(Steps, G.Cure) &&
         (Steps.size() < MostCures || !G.Unit))
       Steps.push_back(G.Cure);
+  if (std::string Ways = waysToGreen(R); !Ways.empty())
+    Steps.push_back(Ways);
   if (std::vector<DivergentVariable> Tables = divergentVariables(R);
       !Tables.empty() && Tables.front().worst().Var &&
       Tables.front().worst().Var->Input == InputKind::Cuda &&
@@ -189,6 +208,8 @@ std::string verdictLine(const Report &R) {
     Unsound += IsShown && U.fault();
     Failed += IsShown && U.status() == Status::Failed;
   }
+  if (!Shown)
+    return "No CUDA unit compiles or includes these files";
   std::string Line =
       (!Counts.empty()    ? listed(Counts) + " in "
        : Failed == Shown  ? "Nothing was analysed of "

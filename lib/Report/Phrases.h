@@ -28,6 +28,9 @@ std::vector<std::string> caveats(const Report &R, bool ListsAll);
 /// "at least 1,024 bytes", for all units together.
 std::string describeTotal(const Report &R);
 
+/// How to fix, suppress or accept the errors. Empty if nothing can hide them.
+std::string waysToGreen(const Report &R);
+
 /// What the user can do about the gaps and the findings.
 std::vector<std::string> nextSteps(const Report &R);
 

@@ -50,11 +50,13 @@ static Object region(const Report &R, const Location &Where, unsigned Bytes) {
 
 static Object location(const Report &R, const Location &Where,
                        StringRef Message = "") {
-  Object Result;
-  if (!Where.File.empty())
-    Result["physicalLocation"] =
-        Object{{"artifactLocation", artifact(Where.File)},
-               {"region", region(R, Where, R.Text.extent(Where))}};
+  // GitHub refuses a location without a place.
+  Location Shown =
+      Where.File.empty() ? Location{R.Code.Units.front().File, 1, 1} : Where;
+  Shown.Column = std::max(Shown.Column, 1U);
+  Object Result{{"physicalLocation",
+                 Object{{"artifactLocation", artifact(Shown.File)},
+                        {"region", region(R, Shown, R.Text.extent(Shown))}}}};
   if (!Message.empty())
     Result["message"] = message(Message);
   return Result;
@@ -88,7 +90,8 @@ static Object resultOf(const Report &R, const Finding &F,
       {"partialFingerprints", Object{{"cmemTidy/v1", Fingerprint}}}};
   Array Related, Steps;
   for (const Note &N : F.allNotes()) {
-    Object Place = location(R, N.Where, N.Message);
+    Object Place =
+        location(R, N.Where.File.empty() ? F.Where : N.Where, N.Message);
     Place["id"] = Related.size();
     Related.push_back(std::move(Place));
   }
@@ -99,7 +102,9 @@ static Object resultOf(const Report &R, const Finding &F,
   while (Causes.size() > 1 && Causes.back().Where == F.Where)
     Causes.consume_back();
   for (const Note &N : llvm::reverse(Causes))
-    Steps.push_back(Object{{"location", location(R, N.Where, N.Message)}});
+    Steps.push_back(Object{
+        {"location",
+         location(R, N.Where.File.empty() ? F.Where : N.Where, N.Message)}});
   Steps.push_back(Object{{"location", location(R, F.Where, F.Message)}});
   if (F.Read)
     Result["codeFlows"] = Array{Object{
@@ -117,9 +122,12 @@ void writeSarif(const Report &R, raw_ostream &Out) {
     Rules.push_back(Object{
         {"id", Check.Name},
         {"shortDescription", message(Check.Description)},
-        {"help", message((Check.Description + ". See docs/checks/" +
-                          Check.Name + ".md in cmem-tidy's manual.")
-                             .str())},
+        {"fullDescription", message((Check.Description + ".").str())},
+        {"help",
+         message((Check.Help + " To suppress a finding, put // NOLINT(" +
+                  Check.Name + ") on its line. See docs/checks/" + Check.Name +
+                  ".md in cmem-tidy's manual.")
+                     .str())},
         {"defaultConfiguration", Object{{"enabled", Check.isDefault()}}}});
   std::vector<std::string> Fingerprints = fingerprints(R);
   for (auto [F, Fingerprint] : llvm::zip(R.Findings, Fingerprints))
@@ -137,8 +145,8 @@ void writeSarif(const Report &R, raw_ostream &Out) {
     Notifications.push_back(std::move(Notification));
   }
 
-  std::string Root =
-      percentEncoded(StringRef(projectRootOf(workingDirectory())).rtrim('/'));
+  std::string Root = percentEncoded(
+      StringRef(checkoutOf(R.Code.Units.front().File)).rtrim('/'));
   Object Run{{"tool", Object{{"driver", Object{{"name", "cmem-tidy"},
                                                {"version", config::Version},
                                                {"rules", std::move(Rules)}}}}},

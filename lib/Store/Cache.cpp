@@ -7,6 +7,7 @@
 #include "cmem/Store/Cache.h"
 #include "cmem/Model/Manifest.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Overlay.h"
 #include "cmem/Support/Wording.h"
 #include "cmem/Support/Writing.h"
 #include "llvm/ADT/StringExtras.h"
@@ -98,8 +99,8 @@ void Cache::prune(uint64_t MaxBytes) const {
 
 static bool holds(const Manifest::Line &Line) {
   if (Line.Digest.empty())
-    return !sys::fs::exists(Line.Path);
-  auto File = MemoryBuffer::getFile(Line.Path);
+    return !isSourceFile(Line.Path) && !sys::fs::is_directory(Line.Path);
+  auto File = expectedToOptional(readFile(Line.Path));
   return File && digest((*File)->getBuffer()) == Line.Digest &&
          (Line.IsMachines ||
           canonicalPath(Line.Path) ==

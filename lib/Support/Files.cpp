@@ -5,10 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Overlay.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/VirtualFileSystem.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -53,7 +55,8 @@ std::string displayPath(StringRef Path) {
 }
 
 Expected<std::unique_ptr<MemoryBuffer>> readFile(StringRef Path) {
-  auto Buffer = MemoryBuffer::getFile(Path);
+  auto Buffer = shownOverlay().empty() ? MemoryBuffer::getFile(Path)
+                                       : sourceFiles()->getBufferForFile(Path);
   if (!Buffer)
     return makeError("cannot read '" + displayPath(Path) +
                      "': " + Buffer.getError().message());

@@ -7,7 +7,7 @@ set(lib "${PROJECT_SOURCE_DIR}/lib")
 add_library(CMemFuzzed STATIC
   Sandbox.cpp "${lib}/Build/Database.cpp" "${lib}/Build/Flags.cpp" "${lib}/Build/LinkSteps.cpp"
   "${lib}/Build/OptionsFiles.cpp" "${lib}/Build/SourceTree.cpp"
-  "${lib}/Support/Files.cpp" "${lib}/Support/Serialize.cpp"
+  "${lib}/Support/Files.cpp" "${lib}/Support/Overlay.cpp" "${lib}/Support/Serialize.cpp"
   "${lib}/Support/Wording.cpp" "${lib}/Support/Writing.cpp" "${lib}/Build/HostFlags.cpp"
   "${lib}/Build/Macros.cpp" "${lib}/Model/Gap.cpp" "${lib}/Model/Location.cpp")
 get_target_property(built_sources CMemBinary SOURCES)

@@ -4,7 +4,7 @@
 #include "Inputs/Race.cuh"
 
 void apply(int Given, int *Result, cudaStream_t Stream) {
-  // CHECK: :[[@LINE+1]]:{{.*}} warning: if 'apply' is called with two streams, this upload of 'Value' can overtake
+  // CHECK: :[[@LINE+1]]:{{.*}} warning: two calls of 'apply' share 'Value'
   cudaMemcpyToSymbolAsync(Value, &Given, sizeof Value, 0, cudaMemcpyHostToDevice, Stream);
   readLate<<<1, 1, 0, Stream>>>(Result);
 }

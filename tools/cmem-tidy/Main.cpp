@@ -126,6 +126,8 @@ static Text WriteClangDatabase(
 
 static Text Baseline("baseline", Gate, "file",
                      "Hide the findings that this file records");
+static Text Since("since", Gate, "revision",
+                  "Hide the findings that this git revision has");
 static Text WriteBaseline("write-baseline", Gate, "file",
                           "Record today's findings, sizes and gaps");
 static Switch Strict("strict", Gate, "",
@@ -263,6 +265,7 @@ readInvocation(std::optional<std::vector<std::string>> CompilerFlags) {
   Request.WriteSummary = WriteSummary;
   Request.WriteClangDatabase = WriteClangDatabase;
   Request.Baseline = Baseline;
+  Request.Since = Since;
   Request.WriteBaseline = WriteBaseline;
   Request.MaxGrowth = MaxGrowth.given();
   Request.AllowsIncomplete = AllowIncomplete;

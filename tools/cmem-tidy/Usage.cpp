@@ -60,8 +60,17 @@ Error checkCombination(const Invocation &Request) {
   if (Request.ShowsDiff && (Request.Fixes || !Request.Explained.empty()))
     return makeError(
         "--diff only prints a diff: leave out --fix and --explain");
-  if (Request.MaxGrowth && Request.Baseline.empty())
-    return makeError("--max-growth needs --baseline");
+  if (Request.MaxGrowth && Request.Baseline.empty() && Request.Since.empty())
+    return makeError("--max-growth needs --baseline or --since");
+  if (isGiven("since") && Request.Since.empty())
+    return makeError("--since needs a git revision");
+  if (!Request.Since.empty() &&
+      (!Request.Baseline.empty() || !Request.WriteBaseline.empty()))
+    return makeError(
+        "--since stands for a baseline: give it or a baseline, not both");
+  if (!Request.Since.empty() && Request.Merges)
+    return makeError("--since analyses the revision's source, which --merge "
+                     "cannot; use a baseline");
   if (!Request.Baseline.empty() && !Request.WriteBaseline.empty())
     return makeError("give --baseline or --write-baseline, not both");
   if (Request.Configuration.IsStrict && Request.AllowsIncomplete)
@@ -79,7 +88,8 @@ std::vector<std::string> findIdleFlags(const Invocation &Request) {
   constexpr StringRef OfReports =
       "format o report fix diff explain export-fixes baseline write-baseline "
       "max-growth "
-      "max-total strict allow-incomplete warnings-as-errors header-filter "
+      "since max-total strict allow-incomplete warnings-as-errors "
+      "header-filter "
       "exclude-header-filter line-filter parse-all profile";
   bool Translates = !Request.WriteClangDatabase.empty();
   Idle(Translates, OfReports, "with --write-clang-database");

@@ -19,6 +19,9 @@
 
 namespace cmem {
 
+/// That of a project with nothing to record.
+BaselineFile emptyBaseline();
+
 /// \p Path is where it is to be, since its paths are relative.
 BaselineFile makeBaseline(const Report &R, StringRef Path);
 

@@ -88,6 +88,9 @@ struct ProjectRequest {
   bool namesBuild() const { return !Database.empty() || !BuildLog.empty(); }
 };
 
+/// What a named path is read as.
+InputKind inputKindOf(StringRef Path);
+
 Expected<Project> loadProject(const ProjectRequest &Request);
 
 /// Keeps the units that are \p Named, and those that share a link with one or,

@@ -42,6 +42,9 @@ Expected<std::vector<std::string>> listFiles(StringRef Root,
 /// The CUDA, C and C++ sources in \p Directory.
 std::vector<std::string> sourcesIn(StringRef Directory);
 
+/// Whether a run that leaves \p Path out may miss something.
+bool mayHoldCuda(StringRef Path);
+
 /// Where headers for the sources in \p Directory may be: the top of its
 /// checkout, or else the working directory or \p Directory itself.
 std::string projectRootOf(StringRef Directory);

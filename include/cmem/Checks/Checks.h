@@ -42,7 +42,8 @@ struct CheckInfo {
     Parameters,
   };
 
-  StringRef Name, Description;
+  /// Help says why it matters, and what to do.
+  StringRef Name, Description, Help;
   void (*Run)(CheckContext &);
   Need Needs = Constants;
   ArrayRef<OptionInfo> Options;

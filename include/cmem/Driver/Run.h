@@ -49,6 +49,8 @@ struct Invocation {
 
   std::vector<std::string> Profiles;
   std::string Baseline, WriteBaseline;
+  /// A git revision, which stands for a baseline.
+  std::string Since;
   std::optional<uint64_t> MaxGrowth;
   bool AllowsIncomplete = false;
 

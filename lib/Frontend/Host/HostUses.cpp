@@ -158,6 +158,9 @@ void HostUseFinder::followCall(const AccessPath &F, const Trail &T) {
     // host compiler does not see the template.
     if (F.Held.What == Handle::PointerObject && !Unit.Mode.HostOnly)
       Result.Given = SymbolCall::Pointer;
+    else if (Unit.Mode.HostOnly && F.Held.What == Handle::Object &&
+             F.Last->getType()->isPointerType())
+      Result.Given = SymbolCall::Contents;
     else if (F.Held.Offset.value_or(0))
       Result.Given = SymbolCall::Interior;
     return addSymbolCall(Call, Result, T.Within, T.Variable, T.Entered);
@@ -250,13 +253,6 @@ void HostUseFinder::findWrongSymbols(const ValueDecl *D) {
     }
     const auto *V =
         isa<DeclRefExpr>(Bare) ? dyn_cast<VarDecl>(namedBy(Bare)) : nullptr;
-    if (V && Unit.Mode.HostOnly && !TakesObject && Unit.isConstant(V) &&
-        V->getType()->isPointerType()) {
-      Result.Given = SymbolCall::Contents;
-      Result.Symbol = Unit.symbolOf(V);
-      addSymbolCall(Call, Result, D, V);
-      continue;
-    }
     if (!V || V->getType()->isReferenceType() ||
         !(TakesObject || V->getType()->isArrayType()))
       continue;

@@ -10,6 +10,7 @@
 #include "cmem/Frontend/Modules.h"
 #include "cmem/Frontend/SkippedCode.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Overlay.h"
 #include "cmem/Support/Wording.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/CodeGen/ModuleBuilder.h"
@@ -240,7 +241,7 @@ UnitSummary readOpenCL(const Unit &U) {
       SubGroupsPath, llvm::MemoryBuffer::getMemBuffer(SubGroups).release());
   llvm::LLVMContext Context;
   clang::CompilerInstance Compiler(std::move(Invocation));
-  Compiler.setVirtualFileSystem(llvm::vfs::getRealFileSystem());
+  Compiler.setVirtualFileSystem(sourceFiles());
   Compiler.createDiagnostics(&Messages, /*ShouldOwnClient=*/false);
   ProgramAction Action(Result, Context, Messages);
   Compiler.ExecuteAction(Action);

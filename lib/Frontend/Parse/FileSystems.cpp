@@ -8,6 +8,7 @@
 #include "Dialect.h"
 #include "cmem/Frontend/Arguments.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Overlay.h"
 
 using namespace llvm;
 
@@ -36,8 +37,7 @@ private:
 };
 } // namespace
 
-DialectFileSystem::DialectFileSystem()
-    : ProxyFileSystem(vfs::createPhysicalFileSystem()) {}
+DialectFileSystem::DialectFileSystem() : ProxyFileSystem(sourceFiles()) {}
 
 StringRef DialectFileSystem::digestOf(StringRef Path) {
   std::string Absolute = absolutePath(Path);

@@ -7,6 +7,7 @@
 #include "IncludeGraph.h"
 #include "Frontend/Scan/RawTokens.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Overlay.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -47,7 +48,7 @@ ArrayRef<unsigned> IncludeGraph::resolve(StringRef Spelling,
   if (!IsNew)
     return Found;
   auto Try = [&](StringRef Place) {
-    if (sys::fs::is_regular_file(absolutePath(Spelling, Place)))
+    if (isSourceFile(absolutePath(Spelling, Place)))
       Found.push_back(numberOf(canonicalPath(Spelling, Place)));
     return !Found.empty();
   };
@@ -71,7 +72,7 @@ ArrayRef<unsigned> IncludeGraph::resolve(StringRef Spelling,
 
 void IncludeGraph::load(unsigned Number) {
   File &Own = Files[Number];
-  if (sys::fs::is_regular_file(Own.Path))
+  if (isSourceFile(Own.Path))
     Own.Buffer = expectedToOptional(readFile(Own.Path)).value_or(nullptr);
   Own.Text = Own.Buffer ? withoutByteOrderMark(Own.Buffer->getBuffer()) : "";
   for (StringRef Rest = Own.Text; !Rest.empty();) {

@@ -12,6 +12,7 @@
 #include "cmem/Build/SourceTree.h"
 #include "cmem/Link/Programs.h"
 #include "cmem/Support/Files.h"
+#include "cmem/Support/Overlay.h"
 #include "cmem/Support/Wording.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -85,7 +86,7 @@ Expected<std::vector<std::string>> Survey::Impl::listUnread(StringRef Root,
       continue;
     Graph.offer(Path);
     if (std::string Real = canonicalPath(Path);
-        !InUnits.contains(Real) && sys::fs::is_regular_file(Real))
+        !InUnits.contains(Real) && isSourceFile(Real))
       Unread.push_back(std::move(Real));
   }
   return Unread;
