@@ -4,6 +4,7 @@ project(CMemTidy VERSION 0.2.0 LANGUAGES C CXX
 
 option(CMEM_BUILD_TESTS "Add the check-cmem target" ${PROJECT_IS_TOP_LEVEL})
 option(CMEM_BUILD_FUZZERS "Build the libFuzzer targets; needs Clang" OFF)
+option(CMEM_STATIC "Link every library but glibc into cmem-tidy" OFF)
 option(CMEM_UNITY_BUILD "Compile each folder as one translation unit" ON)
 option(CMEM_WERROR "Make compiler warnings errors" OFF)
 

@@ -15,10 +15,32 @@ endif()
 
 # LLVM unpacks the zstd in a fatbin, but not its LZ4.
 find_path(CMEM_LZ4_INCLUDE_DIR lz4.h REQUIRED)
-find_library(CMEM_LZ4_LIBRARY lz4 REQUIRED)
+if(CMEM_STATIC)
+  find_library(CMEM_LZ4_ARCHIVE liblz4.a REQUIRED)
+  set(CMEM_LZ4_LIBRARY "${CMEM_LZ4_ARCHIVE}")
+else()
+  find_library(CMEM_LZ4_LIBRARY lz4 REQUIRED)
+endif()
 add_library(CMemLz4 INTERFACE)
 target_include_directories(CMemLz4 SYSTEM INTERFACE "${CMEM_LZ4_INCLUDE_DIR}")
 target_link_libraries(CMemLz4 INTERFACE "${CMEM_LZ4_LIBRARY}")
+
+# What cmem-tidy links in order to have Clang.
+add_library(CMemClang INTERFACE)
+if(CMEM_STATIC)
+  find_library(CMEM_ZLIB_ARCHIVE libz.a REQUIRED)
+  find_library(CMEM_ZSTD_ARCHIVE libzstd.a REQUIRED)
+  # By file, since the imported targets of these archives bring in the shared LLVM.
+  file(GLOB archives "${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a" "${LLVM_LIBRARY_DIR}/libLLVM*.a")
+  if(NOT (archives MATCHES "/libclangSema\\.a" AND archives MATCHES "/libLLVMCore\\.a"))
+    message(FATAL_ERROR "The static libraries of LLVM and Clang are not in ${LLVM_LIBRARY_DIR}.")
+  endif()
+  target_link_libraries(CMemClang INTERFACE -Wl,--start-group ${archives} -Wl,--end-group
+    "${CMEM_ZLIB_ARCHIVE}" "${CMEM_ZSTD_ARCHIVE}" Threads::Threads rt)
+  target_link_options(CMemClang INTERFACE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+else()
+  target_link_libraries(CMemClang INTERFACE clangTidy clang-cpp LLVM)
+endif()
 
 set(CMEM_CUDA_PATH "" CACHE PATH "The CUDA toolkit to use when no other is found at run time")
 set(CMEM_GCC_TOOLCHAIN "" CACHE PATH "The GCC whose C++ headers are read, if the system has none")

@@ -3,6 +3,7 @@
 # LLVM's libraries look for their own in $ORIGIN/../lib, so this folder must be named lib.
 set(bundled lib/cmem-tidy/lib)
 set(programs cmem-tidy cmem-clang-tidy)
+# Also for a static program, which would otherwise keep the path that conda's GCC gives it.
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundled}")
 set_target_properties(${programs} CMemTidyPlugin PROPERTIES INSTALL_REMOVE_ENVIRONMENT_RPATH ON)
 # Unlike a RUNPATH, an RPATH also serves the libraries that those need.
@@ -10,16 +11,19 @@ foreach(program ${programs})
   target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
 
-install(TARGETS ${programs} EXPORT CMemTidyTargets RUNTIME_DEPENDENCY_SET needed DESTINATION bin)
+# The component Program is all that a static cmem-tidy needs: the wheel, and the conda package.
+install(TARGETS cmem-tidy EXPORT CMemTidyTargets DESTINATION bin COMPONENT Program)
+# With its links followed: Debian's folder is one.
+file(REAL_PATH "${CMEM_CLANG_RESOURCE_DIR}/include" clang_headers)
+install(DIRECTORY "${clang_headers}/" DESTINATION lib/cmem-tidy/clang/include COMPONENT Program)
+
+# These libraries serve a cmem-tidy that is not static, too.
+install(TARGETS cmem-clang-tidy EXPORT CMemTidyTargets RUNTIME_DEPENDENCY_SET needed DESTINATION bin)
 install(TARGETS CMemTidyPlugin EXPORT CMemTidyTargets DESTINATION lib)
 # glibc has to be the machine's own.
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${bundled}
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|pthread|rt)\\.so")
-
-# With its links followed: Debian's folder is one.
-file(REAL_PATH "${CMEM_CLANG_RESOURCE_DIR}/include" clang_headers)
-install(DIRECTORY "${clang_headers}/" DESTINATION lib/cmem-tidy/clang/include)
-install(FILES LICENSE README.md DESTINATION share/doc/cmem-tidy)
+install(FILES LICENSE NOTICE README.md DESTINATION share/doc/cmem-tidy)
 install(DIRECTORY docs example DESTINATION share/doc/cmem-tidy PATTERN build EXCLUDE)
 
 include(CMakePackageConfigHelpers)

@@ -1,7 +1,7 @@
 add_executable(cmem-tidy cmem-tidy/Main.cpp cmem-tidy/Usage.cpp)
 # A static Clang library beside these would register LLVM's options twice.
 target_link_options(cmem-tidy PRIVATE LINKER:--as-needed)
-target_link_libraries(cmem-tidy PRIVATE CMemDriver clangTidy clang-cpp LLVM ${CMAKE_DL_LIBS})
+target_link_libraries(cmem-tidy PRIVATE CMemDriver CMemClang ${CMAKE_DL_LIBS})
 set_target_properties(cmem-tidy PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_executable(CMemTidy::cmem-tidy ALIAS cmem-tidy)
 

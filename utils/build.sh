@@ -6,6 +6,10 @@ build=$root/build
 # shellcheck source=utils/dependencies.sh
 source "$root/utils/dependencies.sh"
 
+version() { sed -n 's/^project(CMemTidy VERSION \([0-9.]*\).*/\1/p' "$root/CMakeLists.txt"; }
+wheel_platform() { echo "manylinux_2_28_$(uname -m)"; }
+wheel_name() { echo "cmem_tidy-$(version)-py3-none-$(wheel_platform).whl"; }
+
 cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt" 2>/dev/null || true; }
 is_configured() { [[ -e $build/build.ninja || -e $build/Makefile ]]; }
 
@@ -13,10 +17,10 @@ first_configure() {
   local flags=("-DCMAKE_PREFIX_PATH=$llvm" "-DCMEM_CUDA_PATH=$toolkit")
   has ninja && flags+=(-G Ninja)
   if [[ $llvm == "$conda_llvm" ]]; then
-    local triple=x86_64-conda-linux-gnu
-    flags+=("-DCMAKE_C_COMPILER=$llvm/bin/$triple-gcc" "-DCMAKE_CXX_COMPILER=$llvm/bin/$triple-g++")
+    local gnu=$llvm/bin/$conda_triple
+    flags+=("-DCMAKE_C_COMPILER=$gnu-gcc" "-DCMAKE_CXX_COMPILER=$gnu-g++")
     [[ -d /usr/include/c++ ]] ||
-      flags+=("-DCMEM_GCC_TOOLCHAIN=$llvm" "-DCMEM_SYSROOT=$llvm/$triple/sysroot")
+      flags+=("-DCMEM_GCC_TOOLCHAIN=$llvm" "-DCMEM_SYSROOT=$llvm/$conda_triple/sysroot")
   fi
   say "building in $build with the LLVM in $llvm; this takes some minutes, once"
   rm -f "$build/CMakeCache.txt"

@@ -1,15 +1,20 @@
 # shellcheck shell=bash
 # Finds LLVM 22, the build tools and a CUDA toolkit, and installs what is missing.
+# shellcheck disable=SC2034  # The scripts that source this read its variables.
 
 apt_packages=(g++ cmake ninja-build libclang-22-dev llvm-22-dev llvm-22-tools clang-tidy-22
   liblz4-dev libzstd-dev zlib1g-dev libgtest-dev python3 git)
 conda_llvm_packages=(clangdev=22.1 llvmdev=22.1 gxx_linux-64=14 sysroot_linux-64=2.28 zlib lz4-c
   cmake ninja lit gtest python git)
+conda_packaging_packages=("${conda_llvm_packages[@]}" lz4-c-static zstd-static
+  scikit-build-core=1 python-build auditwheel=6 patchelf)
 conda_cuda_packages=(cuda-cudart-dev cuda-nvcc-impl libcurand-dev cuda-cccl)
 
 # Not inside the program's own cache, whose size is bounded.
 environments=${XDG_CACHE_HOME:-$HOME/.cache}/cmem-tidy-environments
 conda_llvm=$environments/llvm-22
+conda_packaging=$environments/packaging
+conda_triple=x86_64-conda-linux-gnu
 conda_cuda_version=13.0
 conda_cuda=$environments/cuda-$conda_cuda_version
 
