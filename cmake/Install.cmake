@@ -2,24 +2,30 @@
 
 # LLVM's libraries look for their own in $ORIGIN/../lib, so this folder must be named lib.
 set(bundled lib/cmem-tidy/lib)
-set(programs cmem-tidy cmem-clang-tidy)
-# Also for a static program, which would otherwise keep the path that conda's GCC gives it.
-set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundled}")
-set_target_properties(${programs} CMemTidyPlugin PROPERTIES INSTALL_REMOVE_ENVIRONMENT_RPATH ON)
-# Unlike a RUNPATH, an RPATH also serves the libraries that those need.
-foreach(program ${programs})
-  target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
-endforeach()
+set(search_path "$ORIGIN/../${bundled}")
+
+# cmem_install(<target> <folder> <component> [<argument of install>...])
+function(cmem_install target folder component)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${search_path}")
+  # Unlike a RUNPATH, an RPATH also serves the libraries that those need.
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+  install(TARGETS ${target} EXPORT CMemTidyTargets ${ARGN}
+          DESTINATION ${folder} COMPONENT ${component})
+  # conda's GCC appends its own folder, which INSTALL_REMOVE_ENVIRONMENT_RPATH does not remove.
+  set(file "\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${folder}/$<TARGET_FILE_NAME:${target}>")
+  install(CODE "file(RPATH_SET FILE \"${file}\" NEW_RPATH [[${search_path}]])"
+          COMPONENT ${component})
+endfunction()
 
 # The component Program is all that a static cmem-tidy needs: the wheel, and the conda package.
-install(TARGETS cmem-tidy EXPORT CMemTidyTargets DESTINATION bin COMPONENT Program)
+cmem_install(cmem-tidy bin Program)
 # With its links followed: Debian's folder is one.
 file(REAL_PATH "${CMEM_CLANG_RESOURCE_DIR}/include" clang_headers)
 install(DIRECTORY "${clang_headers}/" DESTINATION lib/cmem-tidy/clang/include COMPONENT Program)
 
 # These libraries serve a cmem-tidy that is not static, too.
-install(TARGETS cmem-clang-tidy EXPORT CMemTidyTargets RUNTIME_DEPENDENCY_SET needed DESTINATION bin)
-install(TARGETS CMemTidyPlugin EXPORT CMemTidyTargets DESTINATION lib)
+cmem_install(cmem-clang-tidy bin Unspecified RUNTIME_DEPENDENCY_SET needed)
+cmem_install(CMemTidyPlugin lib Unspecified)
 # glibc has to be the machine's own.
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${bundled}
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|pthread|rt)\\.so")
