@@ -104,9 +104,36 @@ static Expected<Toolkit> toolkitOf(StringRef Program) {
                 expectedToOptional(openToolkit(canonicalPath(Place, Home))))
           return *Kit;
   }
-  return makeError(sys::fs::exists(Program)
-                       ? "no headers were found beside " + quote(Program)
-                       : quote(Program) + " does not exist");
+  return makeError("no headers were found beside " + quote(Program));
+}
+
+/// The virtual environment, conda environment or archive that holds the tool.
+static std::string ownPrefix() {
+  return canonicalPath("../..", sys::fs::getMainExecutable(nullptr, nullptr));
+}
+
+/// Where NVIDIA's packages put their headers in the tool's own environment.
+static std::vector<std::string> placesIn(const std::string &Prefix) {
+  std::vector<std::string> Sites = {Prefix + "/lib/cmem-tidy"};
+  std::error_code Failure;
+  for (sys::fs::directory_iterator Next(Prefix + "/lib", Failure), End;
+       Next != End && !Failure; Next.increment(Failure))
+    if (sys::path::filename(Next->path()).starts_with("python3"))
+      append_values(Sites, Next->path() + "/site-packages",
+                    Next->path() + "/dist-packages");
+  std::vector<std::string> Places = {Prefix};
+  for (const std::string &Site : Sites)
+    Places.push_back(Site + "/nvidia/cu13");
+  return Places;
+}
+
+/// Installs what the extra `cuda` of pyproject.toml does. With --target, it
+/// suits any pip, and an installation that is no Python environment.
+static std::string installCommand(const std::string &Prefix) {
+  std::string Line = "pip install --target " + quote(Prefix + "/lib/cmem-tidy");
+  for (StringRef Part : {"runtime", "crt", "cccl"})
+    Line += (" 'nvidia-cuda-" + Part + ">=13,<13.3'").str();
+  return Line;
 }
 
 /// A build may name its toolkit only by an include path.
@@ -136,7 +163,8 @@ Expected<Toolkit> findToolkit(StringRef Given, const Flags &Command,
   };
   if (!Command.CudaPath.empty())
     Consider("the command", openToolkit(Command.CudaPath));
-  else if (CompilerPath.contains('/') &&
+  // A database from another machine may name an nvcc that is not here.
+  else if (CompilerPath.contains('/') && sys::fs::exists(CompilerPath) &&
            is_contained({"nvcc", "nvc++"}, sys::path::filename(CompilerPath)))
     Consider("the command", toolkitOf(CompilerPath));
   else if (std::string Root = includedToolkit(Command); !Root.empty())
@@ -154,15 +182,22 @@ Expected<Toolkit> findToolkit(StringRef Given, const Flags &Command,
       Nvcc && !Chosen)
     Chosen = expectedToOptional(toolkitOf(*Nvcc));
   std::string Conda = sys::Process::GetEnv("CONDA_PREFIX").value_or("");
-  for (StringRef Place : {Conda.c_str(), "/usr/local/cuda", "/opt/cuda", "/usr",
-                          config::CudaPath})
-    if (!Chosen && !Place.empty())
-      Chosen = expectedToOptional(openToolkit(Place));
+  auto Try = [&](ArrayRef<std::string> Places) {
+    for (const std::string &Place : Places)
+      if (!Chosen && !Place.empty())
+        Chosen = expectedToOptional(openToolkit(Place));
+  };
+  // A whole toolkit comes first, since it has the libraries' headers too.
+  Try({Conda, "/usr/local/cuda", "/opt/cuda", "/usr", config::CudaPath});
+  if (!Chosen)
+    Try(placesIn(ownPrefix()));
   if (!Chosen)
     return makeError(
         "found no CUDA toolkit with the runtime's and nvcc's headers" +
         (Refused.empty() ? "" : " (" + Refused.front().second + ")") +
-        "; name one with --cuda-path or CUDA_PATH");
+        "; name one with --cuda-path or CUDA_PATH, or install the headers, "
+        "under NVIDIA's licence, with: " +
+        installCommand(ownPrefix()));
   for (const auto &[Namer, Why] : Refused)
     addGap(Gaps, {Gap::AssumedToolkit,
                   {},

@@ -36,8 +36,9 @@ Expected<Toolkit> openToolkit(StringRef Directory);
 bool holdsToolkitHeaders(StringRef Directory);
 
 /// The toolkit in \p Given, or else that which \p Command names or that
-/// \p CompilerPath belongs to, or else the one that the environment leads to.
-/// One that was named and is not used adds to \p Gaps.
+/// \p CompilerPath belongs to, or else the one that the environment leads to,
+/// or else the headers installed with the tool. One that was named and is not
+/// used adds to \p Gaps; a compiler that does not exist names none.
 Expected<Toolkit> findToolkit(StringRef Given, const Flags &Command,
                               StringRef CompilerPath, std::vector<Gap> &Gaps);
 
