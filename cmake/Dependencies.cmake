@@ -35,6 +35,8 @@ if(CMEM_STATIC)
   if(NOT (archives MATCHES "/libclangSema\\.a" AND archives MATCHES "/libLLVMCore\\.a"))
     message(FATAL_ERROR "The static libraries of LLVM and Clang are not in ${LLVM_LIBRARY_DIR}.")
   endif()
+  # Only code that --gc-sections drops names the static analyser, and Debian's needs Z3.
+  list(FILTER archives EXCLUDE REGEX "/libclangStaticAnalyzer")
   target_link_libraries(CMemClang INTERFACE -Wl,--start-group ${archives} -Wl,--end-group
     "${CMEM_ZLIB_ARCHIVE}" "${CMEM_ZSTD_ARCHIVE}" Threads::Threads rt)
   target_link_options(CMemClang INTERFACE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
