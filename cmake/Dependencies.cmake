@@ -13,6 +13,25 @@ if(NOT EXISTS "${CMEM_CLANG_RESOURCE_DIR}/include/__clang_cuda_runtime_wrapper.h
   message(FATAL_ERROR "Clang's own headers are not in ${CMEM_CLANG_RESOURCE_DIR}.")
 endif()
 
+# CUDA 13.2 needs a macro that the wrapper of Clang 22.1.0 lacks, so use a copy that has it.
+set(wrapper __clang_cuda_runtime_wrapper.h)
+file(READ "${CMEM_CLANG_RESOURCE_DIR}/include/${wrapper}" text)
+if(NOT text MATCHES "_NV_RSQRT_SPECIFIER")
+  string(REPLACE [[#include "cuda.h"]] [[
+#if __GLIBC__ * 100 + __GLIBC_MINOR__ >= 242
+#define _NV_RSQRT_SPECIFIER noexcept(true)
+#else
+#define _NV_RSQRT_SPECIFIER
+#endif
+#include "cuda.h"]] text "${text}")
+  file(REAL_PATH "${CMEM_CLANG_RESOURCE_DIR}/include" original)
+  # The tool does not take what lies in CMakeFiles for a project's source.
+  set(CMEM_CLANG_RESOURCE_DIR "${PROJECT_BINARY_DIR}/CMakeFiles/clang")
+  file(COPY "${original}/" DESTINATION "${CMEM_CLANG_RESOURCE_DIR}/include"
+       PATTERN "${wrapper}" EXCLUDE)
+  file(CONFIGURE OUTPUT "${CMEM_CLANG_RESOURCE_DIR}/include/${wrapper}" CONTENT "@text@" @ONLY)
+endif()
+
 # LLVM unpacks the zstd in a fatbin, but not its LZ4.
 find_path(CMEM_LZ4_INCLUDE_DIR lz4.h REQUIRED)
 if(CMEM_STATIC)
