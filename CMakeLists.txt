@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(CMemTidy VERSION 0.2.0 LANGUAGES C CXX
+project(CMemTidy VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "A static analyser for CUDA constant memory")
 
 option(CMEM_BUILD_TESTS "Add the check-cmem target" ${PROJECT_IS_TOP_LEVEL})

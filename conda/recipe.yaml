@@ -1,6 +1,6 @@
 package:
   name: cmem-tidy
-  version: 0.2.0
+  version: 0.3.0
 
 source:
   path: ..

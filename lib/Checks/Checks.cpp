@@ -28,7 +28,8 @@ ArrayRef<CheckInfo> allChecks() {
   static constexpr OptionInfo OfTotal[] = {
       {"MaxTotal", &O::MaxTotal, 0, O::Unlimited}};
   static const CheckInfo Checks[] = {
-      {"cmem-budget", "A unit or a device link exceeds the constant bank",
+      {"cmem-budget",
+       "A translation unit or a device link exceeds the constant bank",
        "All constants of a unit, or of a device link, share 64 KB. Move the "
        "largest to global memory.",
        checkBudget, CheckInfo::Constants, OfBudget},
@@ -70,7 +71,7 @@ ArrayRef<CheckInfo> allChecks() {
        "The copy fails, or the kernel gets other bytes than were meant. Pass "
        "the variable itself, and a count in bytes.",
        checkSymbolCall},
-      {"cmem-total", "All units together exceed one constant bank",
+      {"cmem-total", "All translation units together exceed one constant bank",
        "One device link of these units would overflow. Move the largest "
        "variables to global memory.",
        checkTotal, CheckInfo::AllUnits, OfTotal},

@@ -54,7 +54,7 @@ static std::string describe(const Read &R, const Variable *V, StringRef Name,
   std::string Message =
       std::string(IsSupposed ? "unless blockDim.x is a multiple of 32, " : "") +
       "a warp reads " + (R.IsExact ? "" : "up to ") + std::to_string(R.Ways) +
-      " addresses of " + What + " here, one after another";
+      " addresses of " + What + " here, so the read is serialised";
   if (R.DependsOnData)
     Message += "; how many depends on the data";
   if (R.IsStaging)

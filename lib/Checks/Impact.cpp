@@ -52,7 +52,7 @@ static Table sumUp(ArrayRef<const Read *> Reads) {
       auto [Sum, IsNew] =
           ByRun.try_emplace({{R->KernelIn, R->Kernel}, R->Cost->Run}, *R->Cost);
       if (!IsNew)
-        Sum->second.Turns += R->Cost->share() * Sum->second.Instructions;
+        Sum->second.Replays += R->Cost->share() * Sum->second.Instructions;
     }
   }
   for (const auto &[Key, Sum] : ByRun)
@@ -86,13 +86,13 @@ static std::string explain(const Codebase &Code, const Read &Worst,
   if (!Worst.Cost)
     return "how often it is read could not be estimated";
   const ReadCost &Cost = *Worst.Cost;
-  std::string Turns = rounded(Cost.share());
-  Turns += Turns == "1" ? " extra turn" : " extra turns";
-  Turns += " for each instruction of " + quote(Code.kernelName(Worst));
+  std::string Replays = rounded(Cost.share());
+  Replays += Replays == "1" ? " replay" : " replays";
+  Replays += " for each instruction of " + quote(Code.kernelName(Worst));
   if (!Cost.TimeShare)
-    return "it is read " + Cost.Frequency + ": by estimate, " + Turns +
+    return "it is read " + Cost.Frequency + ": by estimate, " + Replays +
            (T.IsMeasured ? ", which is not in the profile" : "");
-  std::string Text = "by the profile, " + Turns + ", which takes " +
+  std::string Text = "by the profile, " + Replays + ", which takes " +
                      rounded(100 * *Cost.TimeShare) + "% of the time";
   if (!T.Unmeasured.empty())
     Text += "; the profile lacks " +

@@ -101,7 +101,7 @@ static void checkInlineSetter(CheckContext &Context, const Copy &C,
   const Variable &V = *C.Var;
   Finding &F = Context.report(
       Severity::Warning, V.Where, C.In.Unit, &V,
-      "each unit has its own " + quote(V.Name) +
+      "each translation unit has its own " + quote(V.Name) +
           ", and an inline function that uploads it may fill only one of them");
   F.Notes.push_back({Own.front()->Where,
                      "unless each call is inlined, the linker keeps one "

@@ -113,10 +113,11 @@ std::string Run::describe(const ReadSite &Site, const Visit &In,
                           double Loads) const {
   std::string Text;
   if (In.Loops)
-    Text = (In.Loops > 1 ? "in loops of " : "in a loop of ") +
-           std::string(In.Guessed ? "a guessed " : "") +
-           counted(uint64_t(std::ceil(std::min(In.Rounds, 1e18))), "round") +
-           (In.Loops > 1 ? " in all" : "");
+    Text =
+        (In.Loops > 1 ? "in loops of " : "in a loop of ") +
+        std::string(In.Guessed ? "a guessed " : "") +
+        counted(uint64_t(std::ceil(std::min(In.Rounds, 1e18))), "iteration") +
+        (In.Loops > 1 ? " in all" : "");
   else
     Text = Loads > 2.5   ? "about " + rounded(std::round(Loads)) +
                                " times for each thread"
@@ -129,7 +130,7 @@ std::string Run::describe(const ReadSite &Site, const Visit &In,
   for (const auto &[Loop, Work] : GuessedWork)
     if (Loop != In.Guessed && 2 * Work > Instructions && Loop->Where.Line)
       Text += ", beside a loop at line " + utostr(Loop->Where.Line) +
-              " of a guessed " + counted(uint64_t(Loop->Guess), "round");
+              " of a guessed " + counted(uint64_t(Loop->Guess), "iteration");
   return Text;
 }
 

@@ -69,7 +69,7 @@ static void reportGaps(const Report &R, RunResult &Into) {
        : AnyOther
            ? "--strict fails on each gap that no baseline records; close "
              "it, or accept it with --write-baseline"
-           : "mend the code or its flags (--extra-arg), or accept the gap "
+           : "fix the code or its flags (--extra-arg), or accept the gap "
              "with --exclude, --allow-incomplete or a baseline"});
 }
 

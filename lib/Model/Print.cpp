@@ -29,10 +29,10 @@ static void printWorkload(raw_ostream &OS, const Workload &Work) {
         Index, Each.Parent, to_string(Each.Where), Each.Share,
         Each.Instructions);
     if (Each.Rounds)
-      OS << formatv("{0:F2}{1} rounds", Each.Rounds->Scale,
+      OS << formatv("{0:F2}{1} iterations", Each.Rounds->Scale,
                     Each.Rounds->isNumber() ? "" : " times the launch's");
     else
-      OS << "a guess of " << uint64_t(Each.Guess) << " rounds";
+      OS << "a guess of " << uint64_t(Each.Guess) << " iterations";
     OS << (Each.Callee.empty() ? "" : ", calls ") << Each.Callee << "\n";
   }
   for (const ReadSite &Site : Work.Sites)

@@ -254,7 +254,7 @@ static void printTables(raw_ostream &Out, ArrayRef<DivergentVariable> Tables) {
         << "</td><td>" << describeCost(V.cost()) << "</td><td>"
         << grouped(V.Reads.size()) << "</td><td>" << V.Addresses
         << "</td></tr>\n";
-  Out << "</table><p class=\"place\">Cost is the extra turns of the constant "
+  Out << "</table><p class=\"place\">Cost is the replays of the constant "
          "cache for each "
          "instruction of a kernel. It ranks the tables, and promises no "
          "speed-up.</p>\n";

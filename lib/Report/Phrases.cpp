@@ -215,7 +215,7 @@ std::string verdictLine(const Report &R) {
        : Failed == Shown  ? "Nothing was analysed of "
        : Unsound == Shown ? "Nothing was found in what could be read of "
                           : "No findings in ") +
-      counted(Shown, "unit");
+      counted(Shown, "translation unit");
   if (Unsound && Failed < Shown)
     Line += ", " + grouped(Unsound) + " of them not fully analysed";
   if (size_t Count = llvm::count_if(R.Gaps, [](const ReportedGap &G) {

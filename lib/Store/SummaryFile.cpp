@@ -19,7 +19,7 @@ using namespace llvm;
 namespace cmem {
 
 constexpr StringLiteral SummaryFormat = "cmem-tidy summary";
-constexpr int64_t SummaryVersion = 2;
+constexpr int64_t SummaryVersion = 3;
 
 SourceFile stampBuildFile(StringRef Path, StringRef Root) {
   auto File = expectedToOptional(readFile(Path));
