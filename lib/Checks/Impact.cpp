@@ -18,7 +18,7 @@ using namespace llvm;
 
 namespace cmem {
 
-/// Extra turns for each instruction.
+/// Replays for each instruction.
 constexpr double HighCost = 0.1, MediumCost = 0.05;
 /// A table that has this much is ranked by the sum of all in its kernel that
 /// are below HighCost.

@@ -150,11 +150,11 @@ std::optional<ReadCost> Run::costOf(const Read &R) const {
       continue;
     double Loads = Site->Loads * In.Runs;
     Cost.Loads += Loads;
-    Cost.Turns += Loads * (R.Ways - 1) *
-                  (!R.DependsOnData   ? 1
-                   : Site->IsHashed   ? HashShare
-                   : Site->IsCategory ? CategoryShare
-                                      : DataShare);
+    Cost.Replays += Loads * (R.Ways - 1) *
+                    (!R.DependsOnData   ? 1
+                     : Site->IsHashed   ? HashShare
+                     : Site->IsCategory ? CategoryShare
+                                        : DataShare);
     if (Loads >= Most)
       std::tie(Most, Busiest) = std::pair(Loads, &Entry);
   }

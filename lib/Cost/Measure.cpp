@@ -44,7 +44,7 @@ static void divide(const KnownKernel &Kernel, double TimeShare) {
   for (Read *R : Kernel.Reads) {
     double Part = Totals[R->KernelIn] ? WeightOf(R) / Totals[R->KernelIn] : 1;
     ReadCost &Cost = R->Cost ? *R->Cost : R->Cost.emplace();
-    Cost.Turns = Part * replayShare(Kernel.Measured) * Cost.Instructions;
+    Cost.Replays = Part * replayShare(Kernel.Measured) * Cost.Instructions;
     Cost.TimeShare = TimeShare;
     Cost.Run = 0;
   }

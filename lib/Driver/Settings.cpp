@@ -10,6 +10,7 @@
 #include "cmem/Checks/Checks.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Wording.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/YAMLTraits.h"
@@ -137,6 +138,10 @@ public:
       if (!Check.isDefault())
         *Result.Checks += (",-" + Check.Name).str();
     Result.HeaderFilterRegex = ".*";
+    // clang-tidy reads nothing above a folder that is gone, or not yet made.
+    while (!llvm::sys::fs::exists(llvm::sys::path::parent_path(File)) &&
+           llvm::sys::path::has_parent_path(File))
+      File = llvm::sys::path::parent_path(File);
     unsigned Order = 0;
     if (!Given || Given->InheritParentConfig.value_or(false))
       Result.mergeWith(getOptions(File), ++Order);

@@ -30,10 +30,10 @@ private:
     J.attribute("line", Where.Line);
     J.attribute("column", Where.Column);
   }
-  void cost(std::optional<double> Turns) {
+  void cost(std::optional<double> Replays) {
     J.attributeBegin("cost");
-    if (Turns)
-      J.rawValue([&](raw_ostream &Out) { Out << format("%.4g", *Turns); });
+    if (Replays)
+      J.rawValue([&](raw_ostream &Out) { Out << format("%.4g", *Replays); });
     else
       J.value(nullptr);
     J.attributeEnd();

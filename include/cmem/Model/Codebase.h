@@ -37,18 +37,18 @@ struct Copy {
 
 /// What one read adds to its kernel.
 struct ReadCost {
-  /// In one warp: the loads that it makes, the extra turns that they take, and
+  /// In one warp: the loads that it makes, the replays that they take, and
   /// all the kernel's instructions.
-  double Loads = 0, Turns = 0, Instructions = 1;
+  double Loads = 0, Replays = 0, Instructions = 1;
   /// How often it runs, in words.
   std::string Frequency;
-  /// If a profile gave the turns: the kernel's share of the time in it.
+  /// If a profile gave the replays: the kernel's share of the time in it.
   std::optional<double> TimeShare;
   /// Which launch and choice of branches it is for. Only the costs of one run
   /// of a kernel add up.
   unsigned Run = 0;
 
-  double share() const { return Turns / Instructions; }
+  double share() const { return Replays / Instructions; }
 };
 
 struct Read : LaneRead {

@@ -57,9 +57,9 @@ inline ArrayRef<StringRef> enumNames(Impact) {
 /// What all the divergent reads of one variable cost.
 struct TableCost {
   Impact Level = Impact::High;
-  /// Extra turns for each instruction, in the kernel that suffers most.
+  /// Replays for each instruction, in the kernel that suffers most.
   std::optional<double> Cost;
-  /// If a profile gave the cost: the share of its time that the turns may take.
+  /// If a profile gave the cost: the share of its time that the replays may take.
   std::optional<double> TimeShare;
 
   /// Greater is worse.

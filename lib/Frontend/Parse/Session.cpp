@@ -297,9 +297,9 @@ std::string Session::toolchainKey(const Unit &U) {
 Manifest Session::takeManifest() {
   RecordingFileSystem &Seen = *Self->Recorded;
   Manifest Result;
-  if (!Self->Latest)
-    return Result;
-  FileOwner Files(Self->Latest->getHeaderSearchOpts());
+  // A unit whose file is unreadable got no compiler, and depends on that file.
+  FileOwner Files(Self->Latest ? Self->Latest->getHeaderSearchOpts()
+                               : clang::HeaderSearchOptions());
   auto Paths = llvm::to_vector(
       llvm::concat<StringRef>(Seen.Opened.keys(), Seen.Missing.keys()));
   llvm::sort(Paths);
