@@ -266,6 +266,9 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
   Parameters &= IsDevice;
   if (Parameters)
     chooseKernels(Unit);
+  for (const ValueDecl *Kernel : Unit.ExaminedKernels)
+    for (const ValueDecl *D : Unit.Graph.deviceClosure(Kernel))
+      Unit.need(D);
   Side.Gaps = findHarmfulErrors(Unit, Parameters);
   for (const ValueDecl *D :
        llvm::concat<const ValueDecl *const>(Unit.Constants, Unit.Globals))
@@ -280,7 +283,6 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
   if (!Side.Lacking.empty())
     return Side;
   findHostFlow(Unit, Side.Host);
-  Side.Wanted = Side.Host.Uploaders;
   if (!IsDevice)
     return Side;
 

@@ -55,6 +55,10 @@ constexpr unsigned MaxContexts = 64;
 constexpr unsigned MaxInlinedCallee = 120;
 constexpr unsigned MaxInliningCaller = 4000;
 
+/// Of the tests of one value, the first so many narrow it, and those in so many
+/// blocks above its use.
+constexpr unsigned MaxGuards = 64;
+
 /// The size of a const table whose values are used.
 constexpr unsigned MaxTableBytes = 1024;
 

@@ -50,30 +50,46 @@ static void addExit(const Stmt *S, SmallVector<Condition> &Into) {
     addCondition(Assertion->getCond(), true, Into);
 }
 
+/// Adds the conditions under which the parent of \p S runs it.
+static void addStep(const Stmt *S, const UseGraph &Graph, bool WithExits,
+                    SmallVector<Condition> &Into) {
+  const Stmt *Parent = Graph.parentOf(S);
+  if (const auto *If = dyn_cast_or_null<IfStmt>(Parent);
+      If && (S == If->getThen() || S == If->getElse()))
+    addCondition(If->getCond(), S == If->getThen(), Into);
+  if (const auto *Choice = dyn_cast_or_null<ConditionalOperator>(Parent);
+      Choice && S != Choice->getCond())
+    addCondition(Choice->getCond(), S == Choice->getTrueExpr(), Into);
+  if (const auto *Both = dyn_cast_or_null<BinaryOperator>(Parent);
+      Both && Both->isLogicalOp() && S == Both->getRHS())
+    addCondition(Both->getLHS(), Both->getOpcode() == BO_LAnd, Into);
+  if (!WithExits || !isa_and_nonnull<CompoundStmt>(Parent))
+    return;
+  size_t Before = Into.size();
+  for (const Stmt *Earlier : Parent->children()) {
+    // A label is another way in.
+    if (isa<SwitchCase, LabelStmt>(Earlier))
+      Into.truncate(Before);
+    if (Earlier == S)
+      break;
+    addExit(Earlier, Into);
+  }
+}
+
 SmallVector<Condition> conditionsOf(const Stmt *S, const UseGraph &Graph,
                                     bool WithExits) {
+  // Leaving out a condition only lets more code count as running.
+  constexpr size_t MaxConditions = 64;
+  auto MayBeConditional = [&](const Stmt *Child) {
+    const auto *Binary =
+        dyn_cast_or_null<BinaryOperator>(Graph.parentOf(Child));
+    return !Binary || Binary->isLogicalOp();
+  };
   SmallVector<Condition> Found;
-  for (const Stmt *Parent; (Parent = Graph.parentOf(S)); S = Parent) {
-    if (const auto *If = dyn_cast<IfStmt>(Parent);
-        If && (S == If->getThen() || S == If->getElse()))
-      addCondition(If->getCond(), S == If->getThen(), Found);
-    if (const auto *Choice = dyn_cast<ConditionalOperator>(Parent);
-        Choice && S != Choice->getCond())
-      addCondition(Choice->getCond(), S == Choice->getTrueExpr(), Found);
-    if (const auto *Both = dyn_cast<BinaryOperator>(Parent);
-        Both && Both->isLogicalOp() && S == Both->getRHS())
-      addCondition(Both->getLHS(), Both->getOpcode() == BO_LAnd, Found);
-    if (!WithExits || !isa<CompoundStmt>(Parent))
-      continue;
-    size_t Before = Found.size();
-    for (const Stmt *Earlier : Parent->children()) {
-      // A label is another way in.
-      if (isa<SwitchCase, LabelStmt>(Earlier))
-        Found.truncate(Before);
-      if (Earlier == S)
-        break;
-      addExit(Earlier, Found);
-    }
+  for (; S && (WithExits || Found.size() < MaxConditions);
+       S = Graph.parentOf(S)) {
+    S = Graph.findUpwards(S, UseGraph::Ancestor::Conditional, MayBeConditional);
+    addStep(S, Graph, WithExits, Found);
   }
   return Found;
 }
@@ -109,17 +125,25 @@ bool isInDeadBranch(
   auto Evaluate = [&](const Expr *E) {
     return ValueOf ? ValueOf(E) : constantOf(E, AST);
   };
-  for (auto [Test, Holds] : conditionsOf(S, Graph, /*WithExits=*/bool(ValueOf)))
-    if (std::optional<int64_t> Value = Evaluate(Test);
-        Value && bool(*Value) != Holds)
-      return true;
-  for (const Stmt *Body; (Body = Graph.parentOf(S)); S = Body)
-    if (const auto *Switch = dyn_cast_or_null<SwitchStmt>(Graph.parentOf(Body));
-        Switch && Switch->getBody() == Body && isa<CompoundStmt>(Body))
-      if (std::optional<int64_t> Number = Evaluate(Switch->getCond());
-          Number && skipsCase(*Switch, *Number, S, AST))
+  auto IsSkipped = [&](const Stmt *Child) {
+    SmallVector<Condition> Own;
+    addStep(Child, Graph, /*WithExits=*/bool(ValueOf), Own);
+    for (auto [Test, Holds] : Own)
+      if (std::optional<int64_t> Value = Evaluate(Test);
+          Value && bool(*Value) != Holds)
         return true;
-  return false;
+    const auto *Body = dyn_cast_or_null<CompoundStmt>(Graph.parentOf(Child));
+    const auto *Switch = dyn_cast_or_null<SwitchStmt>(Graph.parentOf(Body));
+    if (!Switch || Switch->getBody() != Body)
+      return false;
+    std::optional<int64_t> Number = Evaluate(Switch->getCond());
+    return Number && skipsCase(*Switch, *Number, Child, AST);
+  };
+  if (!ValueOf)
+    return Graph.findUpwards(S, UseGraph::Ancestor::Dead, IsSkipped);
+  while (S && !IsSkipped(S))
+    S = Graph.parentOf(S);
+  return S;
 }
 
 } // namespace cmem

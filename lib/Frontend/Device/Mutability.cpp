@@ -71,16 +71,16 @@ static bool keepsExactType(QualType T) {
 
 static bool isHarmless(ParsedUnit &Unit, const ValueDecl *Within,
                        const Use &U) {
-  const Stmt *Parent = Unit.Graph.parentOf(U.Mention);
-  for (const Stmt *S = Parent; S; S = Unit.Graph.parentOf(S)) {
-    if (isa<UnaryExprOrTypeTraitExpr>(S))
-      return true;
-    if (const auto *Declare = dyn_cast<DeclStmt>(S))
-      for (const Decl *D : Declare->decls())
-        if (const auto *V = dyn_cast<VarDecl>(D);
-            V && keepsExactType(V->getType()))
-          return false;
-  }
+  if (const Stmt *Outer = Unit.Graph.findUpwards(
+          U.Mention, UseGraph::Ancestor::Declaring, [](const Stmt *S) {
+            const auto *Declare = dyn_cast<DeclStmt>(S);
+            return isa<UnaryExprOrTypeTraitExpr>(S) ||
+                   (Declare && llvm::any_of(Declare->decls(), [](Decl *D) {
+                      const auto *V = dyn_cast<VarDecl>(D);
+                      return V && keepsExactType(V->getType());
+                    }));
+          }))
+    return isa<UnaryExprOrTypeTraitExpr>(Outer);
   if (keepsExactType(Within->getType()) || !isOnDevice(Within))
     return false;
   AccessPath Path = accessPathOf(U.Mention, {}, Unit.Graph, Unit.AST);

@@ -280,10 +280,30 @@ const Definition &UseGraph::operator[](const ValueDecl *D) {
   if (!Slot) {
     Slot = std::make_unique<Definition>();
     collectDefinition(D, *(Collecting = Slot.get()));
+    Ancestors.clear();
   }
   for (auto [S, Parent] : Slot->Shared)
-    Parents[S].first = Parent;
+    if (std::exchange(Parents[S].first, Parent) != Parent)
+      Ancestors.clear();
   return *Slot;
+}
+
+const Stmt *
+UseGraph::findUpwards(const Stmt *S, Ancestor Kind,
+                      function_ref<bool(const Stmt *)> Matches) const {
+  SmallVector<const Stmt *> Passed;
+  for (; S; S = parentOf(S)) {
+    if (auto Known = Ancestors.find({S, Kind}); Known != Ancestors.end()) {
+      S = Known->second;
+      break;
+    }
+    Passed.push_back(S);
+    if (Matches(S))
+      break;
+  }
+  for (const Stmt *Each : Passed)
+    Ancestors[{Each, Kind}] = S;
+  return S;
 }
 
 const Definition &UseGraph::withParents(const ValueDecl *D) {
@@ -293,6 +313,7 @@ const Definition &UseGraph::withParents(const ValueDecl *D) {
     Collecting = Nodes[canonical(D)].get();
     Definition Again;
     collectDefinition(D, Again);
+    Ancestors.clear();
   }
   return Node;
 }

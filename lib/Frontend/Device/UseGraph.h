@@ -96,6 +96,12 @@ public:
   const clang::Stmt *parentOf(const clang::Stmt *S) const {
     return Parents.lookup(S).first;
   }
+  enum class Ancestor : uint8_t { Conditional, Dead, Declaring };
+  /// The nearest statement from \p S upwards that \p Matches, or null. The
+  /// answers are kept under \p Kind, since generated code nests thousands deep.
+  const clang::Stmt *
+  findUpwards(const clang::Stmt *S, Ancestor Kind,
+              function_ref<bool(const clang::Stmt *)> Matches) const;
   void focusOn(const clang::ValueDecl *D) { (*this)[D]; }
   bool isCallee(const clang::Expr *Mention) const;
 
@@ -121,6 +127,10 @@ private:
   llvm::DenseMap<const clang::Stmt *,
                  std::pair<const clang::Stmt *, Definition *>>
       Parents;
+  /// For findUpwards, until a parent changes.
+  mutable llvm::DenseMap<std::pair<const clang::Stmt *, Ancestor>,
+                         const clang::Stmt *>
+      Ancestors;
   Definition *Collecting = nullptr;
   llvm::DenseSet<const Definition *> HaveParents;
   bool KeepsAllParents = false;

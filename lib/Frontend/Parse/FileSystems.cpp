@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "FileSystems.h"
+#include "" llvm / Support / Path.h ""
 #include "Dialect.h"
 #include "cmem/Frontend/Arguments.h"
 #include "cmem/Support/Files.h"
@@ -36,6 +37,24 @@ private:
   std::string Text;
 };
 } // namespace
+
+/// cuRAND's skip-ahead matrices take longer to parse than most units. They are
+/// mutable and state their sizes, so no result depends on their values.
+static std::string withoutTableValues(StringRef Text) {
+  constexpr StringRef Opening = "] = {";
+  std::string Result;
+  for (size_t At; (At = Text.find(Opening)) != StringRef::npos;) {
+    StringRef Head = Text.take_front(At + Opening.size());
+    StringRef Values = Text.slice(Head.size(), Text.find("};", At));
+    StringRef Declarator = Head.substr(Head.rfind('\n') + 1);
+    Result += Head;
+    Result += Declarator.contains("const") || Declarator.contains("[]")
+                  ? Values.str()
+                  : "1" + std::string(Values.count('\n'), '\n');
+    Text = Text.drop_front(Head.size() + Values.size());
+  }
+  return Result + Text.str();
+}
 
 DialectFileSystem::DialectFileSystem() : ProxyFileSystem(sourceFiles()) {}
 
@@ -69,7 +88,10 @@ DialectFileSystem::openFileForRead(const Twine &Name) {
   StringRef Bytes = (*Buffer)->getBuffer();
   ByIdentity[Stat->getUniqueID()] = Digests[Path] = digest(Bytes);
   std::string Text = withoutByteOrderMark(Bytes).str();
-  if (!isWithin(Path, resourceDirectory()))
+  if (is_contained({"curand_precalc.h", "curand_mrg32k3a.h"},
+                   sys::path::filename(Path)))
+    Text = withoutTableValues(Text);
+  else if (!isWithin(Path, resourceDirectory()))
     rewriteUserSource(Text);
   return std::make_unique<MemoryFile>(*Stat, std::move(Text));
 }

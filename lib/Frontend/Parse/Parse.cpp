@@ -173,10 +173,8 @@ static SideContents parseSide(Session::Impl &Shared, const Unit &U,
                               const ParseOptions &Options, Repairs &Fixes,
                               const DeviceSymbols &OnDevice) {
   std::string Problem;
-  // Any kernel may index a parameter, and Clang's own rules make constants of
-  // variables that no token marks.
-  bool TakesShortcuts = Options.TakesShortcuts && !Options.Parameters &&
-                        !Fixes.LacksHeaders &&
+  // Clang's own rules make constants of variables that no token marks.
+  bool TakesShortcuts = Options.TakesShortcuts && !Fixes.LacksHeaders &&
                         U.Command.Mode.Rules == Compiler::Nvcc;
   for (unsigned Round = 0; Round <= MaxRepairRounds;) {
     Attempt A{Fixes,

@@ -73,8 +73,7 @@ void addPreludes(std::vector<Prelude> &Preludes, const Project &P,
   for (const UnitRecord *Record : Records) {
     const ScanResult &Scan = Record->Scan;
     ArrayRef<SharedHeader> Headers;
-    if (TakesShortcuts && !Record->Parameters &&
-        Scan.Outline.Mode.Rules == Compiler::Nvcc)
+    if (TakesShortcuts && Scan.Outline.Mode.Rules == Compiler::Nvcc)
       Headers = Scan.Shareable;
     auto Add = [&, &U = P.Units[Record->Index]](const Target *For) {
       std::string Key = Session::preludeKey(U, For);

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "" clang / Sema / Sema.h ""
 #include "Frontend/FileOwner.h"
 #include "Frontend/Parse/NvccMacros.h"
 #include "SessionImpl.h"
@@ -170,7 +171,22 @@ public:
     return F && !F->isTemplateInstantiation() && isDispensable(F);
   }
 
+  void InitializeSema(Sema &S) override {
+    Actions = &S;
+    PCHGenerator::InitializeSema(S);
+  }
+
+  void HandleTranslationUnit(ASTContext &AST) override {
+    // Each unit would load all these functions, in search of deferred errors.
+    // A precompiled header stores none.
+    Actions->DeclsToCheckForDeferredDiags.clear();
+    PCHGenerator::HandleTranslationUnit(AST);
+  }
+
   std::optional<NvccLayout> Layout;
+
+private:
+  Sema *Actions = nullptr;
 };
 
 /// Keeps the result in memory, so that a killed run leaves no file behind.

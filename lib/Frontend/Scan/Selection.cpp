@@ -48,16 +48,43 @@ static bool supplies(const ScanResult &Scan,
          (!Wanted.empty() && llvm::is_contained(Scan.Exports, AnyName));
 }
 
-/// Adds the functions through which other units can reach an upload, if streams
-/// or threads make the order of such calls matter.
-static void addCallers(const Codebase &Code, std::set<std::string> &Wanted) {
-  llvm::StringSet<> Leading;
+/// The `__device__` variables that no device code names. No rule of order has a
+/// reader for them.
+static llvm::StringSet<> unnamedGlobals(const Codebase &Code) {
+  llvm::StringSet<> Declared, Named;
   for (const UnitSummary &U : Code.Units)
+    for (const DevicePass &Pass : U.Passes) {
+      for (const Variable &V : Pass.Globals)
+        Declared.insert(V.Symbol);
+      for (const Variable &V : Pass.Variables)
+        Named.insert(V.Symbol);
+      for (const EntryPoint &Entry : Pass.Entries)
+        for (const DeviceUse &Use : Entry.Uses)
+          Named.insert(Use.Symbol);
+    }
+  for (StringRef Symbol : Named.keys())
+    Declared.erase(Symbol);
+  return Declared;
+}
+
+/// Adds the functions that upload. If streams or threads make the order of
+/// their calls matter, also adds those through which other units reach them.
+static void addCallers(const Codebase &Code, std::set<std::string> &Wanted) {
+  llvm::StringSet<> Leading, Unnamed = unnamedGlobals(Code);
+  for (const UnitSummary &U : Code.Units) {
+    if (llvm::all_of(U.Host.Uses, [&](const HostUse &Use) {
+          return Unnamed.contains(Use.Symbol) ||
+                 (Use.What != HostUse::Upload &&
+                  Use.What != HostUse::DeviceAddress);
+        }))
+      continue;
+    Wanted.insert(U.Host.Uploaders.begin(), U.Host.Uploaders.end());
     if (llvm::any_of(U.Host.Functions,
                      std::mem_fn(&HostFunction::mayBeConcurrent)))
       for (const HostFunction &F : U.Host.Functions)
         if (llvm::is_contained(U.Host.Uploaders, F.Identifier))
           Leading.insert(F.Symbol);
+  }
   for (size_t Before = 0;
        std::exchange(Before, Leading.size()) != Leading.size();)
     for (const UnitSummary &U : Code.Units)

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ControlFlow.h"
+#include "" Lanes / Limits.h ""
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
@@ -29,6 +30,7 @@ ControlFlow::ControlFlow(const Function &F)
     : Dominators(const_cast<Function &>(F)), Loops(Dominators) {
   for (const BasicBlock *Block :
        ReversePostOrderTraversal<const Function *>(&F)) {
+    Rank.try_emplace(Block, Rank.size());
     const Loop *L = loopOf(Block);
     Members[L].push_back(Block);
     if (L && L->getHeader() == Block)
@@ -96,15 +98,33 @@ void ControlFlow::addGuards(const Value *Condition, bool Holds,
   }
 }
 
-ArrayRef<Guard> ControlFlow::guardsOf(const Value *V) const {
+SmallVector<const Guard *> ControlFlow::guardsOf(const Value *V,
+                                                 const BasicBlock *Block,
+                                                 const BasicBlock *Next) const {
+  SmallVector<const Guard *> Holding;
   auto Found = Guards.find(V);
-  return Found == Guards.end() ? ArrayRef<Guard>() : Found->second;
-}
-
-bool ControlFlow::holds(const Guard &G, const BasicBlock *Block,
-                        const BasicBlock *Next) const {
-  return (G.From == Block && G.To == Next) ||
-         (G.To->getSinglePredecessor() && Dominators.dominates(G.To, Block));
+  if (Found == Guards.end())
+    return Holding;
+  auto Try = [&](const Guard &G) {
+    if ((G.From == Block && G.To == Next) ||
+        (G.To->getSinglePredecessor() && Dominators.dominates(G.To, Block)))
+      Holding.push_back(&G);
+  };
+  ArrayRef<Guard> First = ArrayRef(Found->second).take_front(MaxGuards);
+  ArrayRef<Guard> Rest = ArrayRef(Found->second).drop_front(First.size());
+  for_each(First, Try);
+  const DomTreeNode *Above = Rest.empty() ? nullptr : Dominators[Block];
+  for (unsigned Count = 0; Above && Count < MaxGuards;
+       ++Count, Above = Above->getIDom())
+    for (const Guard *G = partition_point(
+             Rest,
+             [&](const Guard &Each) {
+               return Rank.lookup(Each.From) < Rank.lookup(Above->getBlock());
+             });
+         G != Rest.end() && G->From == Above->getBlock(); ++G)
+      Try(*G);
+  sort(Holding);
+  return Holding;
 }
 
 const JoinPoints &ControlFlow::joinPointsOf(const BasicBlock *Branch) {

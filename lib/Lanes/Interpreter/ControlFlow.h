@@ -52,10 +52,11 @@ public:
     return Members.find(L)->second;
   }
 
-  ArrayRef<Guard> guardsOf(const llvm::Value *V) const;
-  /// Whether \p G holds in \p Block, or on its edge to \p Next.
-  bool holds(const Guard &G, const llvm::BasicBlock *Block,
-             const llvm::BasicBlock *Next) const;
+  /// Those of \p V that hold in \p Block, or on its edge to \p Next, the
+  /// outermost first.
+  SmallVector<const Guard *> guardsOf(const llvm::Value *V,
+                                      const llvm::BasicBlock *Block,
+                                      const llvm::BasicBlock *Next) const;
 
   const JoinPoints &joinPointsOf(const llvm::BasicBlock *Branch);
 
@@ -73,6 +74,8 @@ private:
   /// All blocks, each loop in one piece with its latch last.
   std::vector<const llvm::BasicBlock *> Order;
   llvm::DenseMap<const llvm::BasicBlock *, unsigned> Position;
+  /// Each block's place in reverse post-order, by which guards are sorted.
+  llvm::DenseMap<const llvm::BasicBlock *, unsigned> Rank;
   llvm::DenseMap<const llvm::Value *, SmallVector<Guard, 2>> Guards;
   llvm::DenseMap<const llvm::BasicBlock *, JoinPoints> KnownJoinPoints;
 };

@@ -31,8 +31,9 @@ ValueRef Interpreter::guardedValue(const Value *V, Active Lanes,
   ValueRef Result = definedValue(V);
   if (!Result || isa<Constant>(V))
     return Result;
-  for (const Guard &G : Top->Flow.guardsOf(V)) {
-    if (!isScalar(G.Other->getType()) || !Top->Flow.holds(G, Current, Next))
+  SmallVector<const Guard *> Holding = Top->Flow.guardsOf(V, Current, Next);
+  for (const Guard &G : make_pointee_range(Holding)) {
+    if (!isScalar(G.Other->getType()))
       continue;
     ValueRef Other = definedValue(G.Other), Compared = definedValue(G.Compared);
     if (!Other || !Compared)
