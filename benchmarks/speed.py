@@ -24,6 +24,13 @@ from typing import Any, NamedTuple
 
 Command = Sequence[str | Path]
 
+# One statement that nests deeply: what joins its parts, a part, and the smaller count.
+DEEP = {
+    "arms that read": (";\nelse ", "if (i == {0}) r = table[{0}]", 300),
+    "arms that index": (";\nelse ", "if (m == {0}) r = i * {0}", 300),
+    "terms": (" +\n", "table[{0}]", 1000),
+}
+
 
 class Cost(NamedTuple):
     seconds: float
@@ -120,12 +127,26 @@ class Benchmark:
             (directory / f"{unit}.cu").write_text(source(unit, kernels, depth))
         return self.median(lambda _: self.analyse("--no-cache", directory, "--", "-rdc=false"))
 
+    def deep(self, separator: str, part: str, count: int) -> Cost:
+        file = self.scratch / "deep.cu"
+        file.write_text(
+            "__constant__ float table[16384] = {1};\n"
+            "__global__ void k(float *o, int m) { int i = threadIdx.x; float r = 0;\n"
+            + ("" if part.startswith("if") else "r = ")
+            + separator.join(part.format(n) for n in range(count))
+            + ";\n o[i] = r + table[int(r) & 255]; }\n"
+        )
+        return self.median(lambda _: self.analyse("--no-cache", file, "--", "-rdc=false"))
+
     def scaling(self) -> None:
         for name, size in {"units": 20, "kernels": 200, "depth": 50}.items():
             small, large = (
                 self.generated(**{"units": 1, "kernels": 4, "depth": 2, name: count})
                 for count in (size, 10 * size)
             )
+            print(f"{name} {10 * size} beside {size}: {compare(large, small)}")
+        for name, (separator, part, size) in DEEP.items():
+            small, large = (self.deep(separator, part, count) for count in (size, 10 * size))
             print(f"{name} {10 * size} beside {size}: {compare(large, small)}")
 
 

@@ -2,7 +2,7 @@
 
 __constant__ float decay[Materials];
 
-// Neighbouring cells differ in material, so the lanes of a warp take turns.
+// Neighbouring cells differ in material, so a warp reads several addresses.
 __global__ void dampKernel(float *field, const float *next, const unsigned char *material) {
   int cell = blockIdx.x * blockDim.x + threadIdx.x;
   int m = material[cell];

@@ -94,7 +94,7 @@ std::vector<bool> matchFindings(const BaselineTerms &Terms,
   enum Round : uint8_t { Unchanged, SameFile, AnyFile, Worse };
   auto Claim = [&](Round This) {
     for (auto [Index, Now] : enumerate(Current)) {
-      if (IsMatched[Index] || R.Findings[Index].IsOverflow)
+      if (IsMatched[Index] || (R.Findings[Index].IsOverflow && This != Worse))
         continue;
       std::vector<Known> &Candidates = Unclaimed[Identity(Now)];
       auto Match = find_if(Candidates, [&, &Now = Now](const Known &E) {

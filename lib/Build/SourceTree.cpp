@@ -86,6 +86,11 @@ static Error collect(const std::string &Directory, StringSet<> &Entered,
     return makeError("cannot list " + quote(displayPath(Directory)) + ": " +
                      Failure.message());
   sort(Directories);
+  // An environment in the checkout may hold this tool, and Clang's headers.
+  erase_if(Directories, [](const std::string &Below) {
+    return sys::fs::exists(Below + "/pyvenv.cfg") ||
+           sys::fs::exists(Below + "/conda-meta");
+  });
   for (const std::string &Below : Directories)
     if (Error Inner = collect(Below, Entered, Files, Most))
       return Inner;

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// The measurements behind the thresholds are in docs/cost.md.
+/// The measurements behind the thresholds are in docs/evidence.md.
 ///
 //===----------------------------------------------------------------------===//
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// The measurements behind each piece of advice are in docs/cost.md.
+/// The measurements behind each piece of advice are in docs/memory.md.
 ///
 //===----------------------------------------------------------------------===//
 

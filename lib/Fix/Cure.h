@@ -6,7 +6,7 @@
 ///
 /// \file
 /// Takes a table and the estimate of what each kernel does with it, and gives
-/// the facts by which its cure is chosen. docs/cost.md has the measurements.
+/// the facts by which its cure is chosen. docs/memory.md has the measurements.
 ///
 //===----------------------------------------------------------------------===//
 

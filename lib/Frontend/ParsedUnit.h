@@ -44,6 +44,8 @@ struct ParsedUnit {
   bool isDeviceVariable(const clang::VarDecl *V) const {
     return !isOnHost(V) || SaidOnDeviceOnly.contains(V);
   }
+  /// Clang drops `__managed__`, so such a variable looks like the host's.
+  bool isManaged(const clang::VarDecl *V);
   bool isOutside(clang::SourceLocation Loc) const {
     return Watch.IsOutside ? Watch.IsOutside(Loc) : !Where.isUsers(Loc);
   }
@@ -86,6 +88,7 @@ private:
 
   std::unique_ptr<clang::MangleContext> Mangler;
   DeclSet SaidOnDeviceOnly;
+  SmallVector<clang::SourceLocation> Managed;
 };
 
 /// How the mangler and the code generator know \p D.

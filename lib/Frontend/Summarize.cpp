@@ -87,22 +87,25 @@ ParsedUnit::ParsedUnit(ASTContext &AST, const SourceWatch &Watch,
       Followed.insert(D);
 }
 
+bool ParsedUnit::isManaged(const VarDecl *V) {
+  return llvm::any_of(Managed, [&](SourceLocation Loc) {
+    return llvm::any_of(V->redecls(), [&](const VarDecl *Each) {
+      return Where.isWithin(Loc, Where.statementAround(Each->getSourceRange()));
+    });
+  });
+}
+
 void ParsedUnit::findGlobals() {
-  // Clang drops `__managed__`, which lets the host use a variable as its own.
-  SmallVector<SourceLocation> Managed;
   for (const SourceWatch::Name &Token : Watch.Names)
-    if (Token.Identifier->isStr("managed") && Where.isUsers(Token.Loc))
+    if (Token.Identifier->isStr("managed") &&
+        originOf(Token.Loc) != Origin::Toolkit)
       Managed.push_back(Token.Loc);
   for (const ValueDecl *D : Graph.variables()) {
     const auto *V = cast<VarDecl>(D)->getMostRecentDecl();
     if (!Mode.HostOnly && !isConstant(D) &&
         isDeviceVariable(cast<VarDecl>(D)) && !V->isStaticLocal() &&
         !V->isTemplated() && !V->hasAttr<CUDASharedAttr>() &&
-        Where.isUsers(V->getLocation()) &&
-        llvm::none_of(Managed, [&](SourceLocation Loc) {
-          return Where.isWithin(Loc,
-                                Where.statementAround(V->getSourceRange()));
-        }))
+        Where.isUsers(V->getLocation()) && !isManaged(V))
       Globals.insert(D);
   }
 }

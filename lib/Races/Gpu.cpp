@@ -104,6 +104,11 @@ void Gpu::transfer(const Step &S, ArrayRef<Value> Arguments, Job Own) {
   Jobs Ended = enqueue(Id, Own.Fills && !To.UnknownOffset ? std::optional(Own)
                                                           : std::nullopt);
   AllMayBeFilled |= Own.Fills && To.UnknownOffset;
+  // Past this size, a copy from pageable memory returns once it is staged.
+  constexpr int64_t MaxAwaitedBytes = 65536;
+  if (Own.Fills && !To.UnknownOffset && Own.Bytes > MaxAwaitedBytes &&
+      !Host[Own.Source].IsPinned)
+    Ended.reset(All.size() - 1);
   // A copy to pageable memory holds the host up, even if it is "async".
   if (Own.IsAsync ? !ToDevice && !Host[To].IsPinned : !Own.IsFromDevice)
     Done |= Ended;

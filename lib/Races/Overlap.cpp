@@ -61,6 +61,8 @@ struct Access {
   bool IsInLegacy = true, IsUnfenced = false, IsUnlocked = false;
   /// Another thread may upload meanwhile; and from another place.
   bool IsContended = false, HasRival = false;
+  /// Its offset is chosen at run time, so each call may have a part of its own.
+  bool HasSlot = false;
 };
 
 /// An upload, or null, and a launch that may follow it.
@@ -224,15 +226,13 @@ void Sharing::transfer(const Step &S, State &Now) {
           Launch.Var == P.table(File, Name) && !Now.IsLocked)
         Facts.insert(
             {Downloads, {&access(S, Launch.Var, "", Stream), &Launch}});
-  // An offset that is not known may choose a slot of the call's own.
-  if (To.Name == "+" && To.Parts.back().What != Term::Literal)
-    return;
   for (auto [File, Name] : evaluate(To).Names) {
     const Variable *V = P.table(File, Name);
     if (!V)
       continue;
     Access &Upload = access(S, V, "", Stream);
     Uploads.insert(&Upload);
+    Upload.HasSlot = To.Name == "+" && To.Parts.back().What != Term::Literal;
     Upload.Data |= From.Traits;
     Upload.IsUnfenced |= !Now.IsFenced;
     Upload.IsUnlocked |= !Now.IsLocked;
@@ -251,13 +251,15 @@ void Sharing::launch(const Step &S, State &Now) {
     const Kernel &Runs = P.kernel(File, Name);
     for (const KernelRead &Read : Runs.Reads) {
       Access &Launch = access(S, Read.Var, Runs.Name, argumentOf(S, 1));
+      Launch.HasSlot = !Read.Use->IsFixed;
       bool HasOwn = false;
       for (auto [Upload, IsLocked] : Now.Uploaded) {
         const Term &To = argumentOf(*Upload->At, 0);
         HasOwn |= Upload->Var == Read.Var;
         if (Upload->Var != Read.Var ||
-            !Read.overlaps(To.Name == "+" ? To.Parts.back().Number : 0,
-                           argumentOf(*Upload->At, 2).Number))
+            (!Upload->HasSlot &&
+             !Read.overlaps(To.Name == "+" ? To.Parts.back().Number : 0,
+                            argumentOf(*Upload->At, 2).Number)))
           continue;
         Facts.insert({IsLocked ? Follows : Unlocked, {Upload, &Launch}});
         Now.Running.insert({{Upload, &Launch}, false});
@@ -494,7 +496,7 @@ bool Sharing::isPerCall(const Access &Upload) const {
   // Two entries may each upload a fixed table of their own.
   return Upload.Data & PerCall || any_of(Uploads, [&](const Access *Other) {
            return Other->Var == Upload.Var && Other->From != Upload.From &&
-                  !Other->From->IsCalled &&
+                  !Other->HasSlot && !Other->From->IsCalled &&
                   argumentOf(*Other->At, 0).Name ==
                       argumentOf(*Upload.At, 0).Name &&
                   serialize(argumentOf(*Other->At, 1)) !=
@@ -547,7 +549,7 @@ std::vector<Hazard> Sharing::judge() const {
     // With no upload of its own, a launch reads what any other entry has set.
     for (const Access *Upload :
          Each.first ? ArrayRef(Each.first) : Uploads.getArrayRef()) {
-      if (Upload->Var != Launch.Var ||
+      if (Upload->Var != Launch.Var || (Upload->HasSlot && Launch.HasSlot) ||
           (!Each.first && (Upload->From == Launch.From ||
                            Upload->From->IsCalled || Launch.From->IsCalled)))
         continue;
@@ -572,7 +574,7 @@ std::vector<Hazard> Sharing::judge() const {
                 ? Upload->From
                 : Launch.From)
                ->Start.Graph,
-           !IsSure});
+           !IsSure || Upload->HasSlot});
     }
   }
   return Found;

@@ -9,6 +9,7 @@
 #include "cmem/Model/Print.h"
 #include "cmem/Support/Serialize.h"
 #include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/SetOperations.h"
 #include <random>
 
 using namespace llvm;
@@ -47,6 +48,8 @@ public:
 
   /// Another path could have been taken.
   bool HasGuessed = false;
+  /// The uploads and launches that only a later iteration could have run.
+  SmallVector<const FlowBlock *> LeftOut;
   bool isSpent() const { return Steps > MaxSteps || GpuSteps > MaxGpuSteps; }
 
 private:
@@ -290,6 +293,9 @@ void Walk::cutShort(unsigned Head, const Loop &State) {
     return !In.Visits[Block] &&
            !all_of(Blocks[Block].Steps, std::mem_fn(&Step::isOnMemory));
   });
+  for (unsigned Block : Body.set_bits())
+    if (!In.Visits[Block] && P.matters(In.Runs, Blocks[Block]))
+      LeftOut.push_back(&Blocks[Block]);
   if (Skipped || Waits != State.Waits)
     Device.onCutLoop(/*MayFill=*/Skipped || Copies != State.Copies);
   for (Value Address : ArrayRef(Written).drop_front(State.Writes))
@@ -353,7 +359,7 @@ static bool walkRoot(HostProgram &P, const Function &Root, raw_ostream *Trace,
                      std::vector<Hazard> &Into) {
   using Key = std::tuple<Location, Location, Hazard::Kind, std::string>;
   std::map<Key, Evidence> Sum;
-  DenseSet<const FlowBlock *> Walked;
+  DenseSet<const FlowBlock *> Walked, LeftOut;
   bool IsCut = false;
   for (unsigned Path = 0; Path < Paths; ++Path) {
     if (Trace)
@@ -384,6 +390,7 @@ static bool walkRoot(HostProgram &P, const Function &Root, raw_ostream *Trace,
       else if (Rank(Known) < Rank(E))
         Known = E;
     }
+    LeftOut.insert_range(One.LeftOut);
     IsCut |= One.isSpent() || (Path + 1 == Paths && Walked.size() > Before);
     if (!One.HasGuessed)
       break;
@@ -391,7 +398,7 @@ static bool walkRoot(HostProgram &P, const Function &Root, raw_ostream *Trace,
   for (const Evidence &E : make_second_range(Sum))
     if (E.Occurs)
       Into.push_back(E.What);
-  return IsCut;
+  return IsCut || !set_is_subset(LeftOut, Walked);
 }
 
 std::vector<Hazard> findHazards(const Linked &Link, raw_ostream *Trace) {

@@ -159,7 +159,8 @@ std::string waysToGreen(const Report &R) {
     return "";
   return "fix each error as its last note says, suppress it with '// NOLINT(" +
          llvm::join(Checks, ", ") +
-         ")' on its line, or accept all with --write-baseline FILE" +
+         ")' on its line, or accept all with --write-baseline FILE and gate "
+         "with --baseline FILE" +
          (AnyOverflow ? "; a bank that is over its limit must shrink" : "");
 }
 

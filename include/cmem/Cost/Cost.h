@@ -7,7 +7,7 @@
 /// \file
 /// Takes a codebase whose reads are known, and gives each its replays and
 /// its kernel's instructions: by an estimate from the workloads and launches,
-/// or from a profile. docs/cost.md has the model and its measurements.
+/// or from a profile. docs/cost.md has the model.
 ///
 //===----------------------------------------------------------------------===//
 

@@ -12,6 +12,7 @@
 ///   - a class that is no aggregate lends its tail padding, even if all its
 ///     constructors are defaulted;
 ///   - a typedef's alignment survives as a template's argument;
+///   - an array's typedef loses its alignment inside another array;
 ///   - a member's own alignment beats `#pragma pack`;
 ///   - `ms_struct` has no effect.
 ///
@@ -41,6 +42,10 @@ public:
 
   /// Must see each class as its definition ends.
   void adjust(clang::TagDecl &D);
+
+  /// \p T, without the alignment of any typedef that names its rows.
+  static clang::QualType withPlainRows(clang::QualType T,
+                                       const clang::ASTContext &AST);
 
 private:
   void findSpellings(clang::ASTContext &AST);

@@ -14,6 +14,7 @@
 
 #include "Frontend/Device/AccessPath.h"
 #include "Frontend/ParsedUnit.h"
+#include "cmem/Frontend/NvccLayout.h"
 #include "clang/AST/RecordLayout.h"
 
 using namespace clang;
@@ -79,10 +80,11 @@ static std::optional<Emitted> emit(QualType T, const ASTContext &AST) {
 
 uint64_t bankSizeOf(ParsedUnit &Unit, QualType T) {
   uint64_t Bytes = sizeOf(T, Unit.AST);
-  std::optional<Emitted> Own = Bytes && Unit.Mode.Rules == Compiler::Nvcc
-                                   ? emit(T, Unit.AST)
-                                   : std::nullopt;
-  return Own ? Own->Bytes : Bytes;
+  if (!Bytes || Unit.Mode.Rules != Compiler::Nvcc)
+    return Bytes;
+  T = NvccLayout::withPlainRows(T, Unit.AST);
+  std::optional<Emitted> Own = emit(T, Unit.AST);
+  return Own ? Own->Bytes : sizeOf(T, Unit.AST);
 }
 
 } // namespace cmem

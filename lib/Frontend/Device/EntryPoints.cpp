@@ -84,6 +84,15 @@ static std::string spelledName(const ValueDecl *F) {
   return F && F->getIdentifier() ? F->getName().str() : UnnamedFunction.str();
 }
 
+static bool takesPointerUninlined(ParsedUnit &Unit, const ValueDecl *D) {
+  const auto *F = dyn_cast_or_null<FunctionDecl>(Unit.Graph[D].D);
+  return F && !isKernel(F) && F->hasAttr<NoInlineAttr>() &&
+         Unit.Where.isUsers(F->getLocation()) &&
+         llvm::any_of(F->parameters(), [](const ParmVarDecl *P) {
+           return P->getType()->isPointerOrReferenceType();
+         });
+}
+
 EntryPoints findEntryPoints(ParsedUnit &Unit) {
   bool Relocatable = Unit.Mode.Relocatable;
   DeclSet Roots = Unit.Kernels;
@@ -122,6 +131,8 @@ EntryPoints findEntryPoints(ParsedUnit &Unit) {
         Reached[Access.Variable].push_back(&Access);
         Indexes |= !Access.IsFixed && Unit.isConstant(Access.Variable);
       }
+      // Each caller of such a function decides which loads it gets.
+      Indexes |= !Unit.Constants.empty() && takesPointerUninlined(Unit, D);
       if (Relocatable && isa<FunctionDecl>(D) && !Unit.Graph[D].D &&
           !D->isImplicit() &&
           !(Unit.Watch.IsPutOff &&

@@ -6,6 +6,7 @@
 
 #include "AccessPath.h"
 #include "Frontend/ParsedUnit.h"
+#include "cmem/Frontend/NvccLayout.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 
@@ -87,7 +88,11 @@ uint64_t VariableDescriber::alignmentOf(const VarDecl *V) {
   QualType Element = AST.getBaseElementType(V->getType());
   if (!sizeOf(Element, AST))
     return 1;
-  uint64_t Natural = AST.getTypeAlignInChars(V->getType()).getQuantity();
+  uint64_t Natural =
+      AST.getTypeAlignInChars(IsNvcc
+                                  ? NvccLayout::withPlainRows(V->getType(), AST)
+                                  : V->getType())
+          .getQuantity();
   uint64_t Declared = V->getMaxAlignment() / AST.getCharWidth();
   if (!Declared || (IsNvcc && isa<VarTemplateSpecializationDecl>(V)))
     return Natural;

@@ -6,6 +6,7 @@
 
 #include "CudaApi.h"
 #include "Frontend/Device/Conditions.h"
+#include "Frontend/Device/Holders.h"
 #include "HostValues.h"
 #include "SymbolCopies.h"
 
@@ -21,10 +22,7 @@ namespace {
 class HostUseFinder {
 public:
   HostUseFinder(ParsedUnit &Unit, HostSide &Into)
-      : Unit(Unit), AST(Unit.AST), Values(Unit), Into(Into),
-        MayHaveManaged(llvm::any_of(Unit.Watch.Names, [](const auto &Token) {
-          return Token.Identifier->isStr("managed");
-        })) {}
+      : Unit(Unit), AST(Unit.AST), Values(Unit), Into(Into) {}
   void run();
 
 private:
@@ -43,6 +41,7 @@ private:
 
   void follow(const Expr *Mention, Handle Held, const Trail &T);
   void followInto(const AccessPath &F, const ValueDecl *Owner, Trail T);
+  void followHolder(const AccessPath &F, Trail T);
   void followCall(const AccessPath &F, const Trail &T);
   void addSymbolCall(const CallExpr *Call, SymbolCall Result,
                      const ValueDecl *Within, const VarDecl *Variable,
@@ -55,8 +54,6 @@ private:
   ASTContext &AST;
   HostValues Values;
   HostSide &Into;
-  /// Clang drops `__managed__`, so such a variable looks like the host's.
-  bool MayHaveManaged;
   llvm::DenseSet<const CallExpr *> Described;
 };
 
@@ -217,8 +214,23 @@ void HostUseFinder::follow(const Expr *Mention, Handle Held, const Trail &T) {
                                     AccessPath::Load;
                        }))
         return add(HostUse::Read, T);
+    followHolder(F, T);
     return add(HostUse::Escape, T);
   }
+}
+
+/// Follows an address that was put into a local, or into a member of one.
+void HostUseFinder::followHolder(const AccessPath &F, Trail T) {
+  if (++T.Hops > MaxHops)
+    return;
+  Holder Kept = holderOf(F, T.Within, Unit.Graph, AST);
+  Handle Held = F.Held;
+  Held.What = Handle::PointerObject;
+  for (const auto *Launch : Kept.Launches)
+    add(HostUse::KernelArgument, T,
+        Launch->getDirectCallee() ? Launch->getDirectCallee()->getName() : "");
+  for (const Expr *Mention : Kept.Pointers)
+    follow(Mention, Held, T);
 }
 
 /// Whether a file that the host compiler builds gives \p V a definition of its
@@ -260,7 +272,7 @@ void HostUseFinder::findWrongSymbols(const ValueDecl *D) {
       Result.Given = SymbolCall::HostCopy;
     else if (!Unit.isDeviceVariable(V) && V->getDefinition() &&
              (!Unit.Mode.HostOnly || Unit.Kernels.empty()) &&
-             (V->hasLocalStorage() || !MayHaveManaged))
+             !Unit.isManaged(V))
       Result.Given = SymbolCall::HostVariable;
     else
       continue;

@@ -5,11 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "FileSystems.h"
-#include "" llvm / Support / Path.h ""
 #include "Dialect.h"
 #include "cmem/Frontend/Arguments.h"
 #include "cmem/Support/Files.h"
 #include "cmem/Support/Overlay.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 

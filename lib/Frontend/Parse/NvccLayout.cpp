@@ -92,6 +92,25 @@ unsigned NvccLayout::alignmentFromArgument(QualType T) {
   return Bits;
 }
 
+static QualType spelledOut(QualType T, const ASTContext &AST) {
+  const ConstantArrayType *Array = AST.getAsConstantArrayType(T);
+  return Array ? AST.getConstantArrayType(
+                     spelledOut(Array->getElementType(), AST), Array->getSize(),
+                     nullptr, ArraySizeModifier::Normal, 0)
+               : T;
+}
+
+QualType NvccLayout::withPlainRows(QualType T, const ASTContext &AST) {
+  const ConstantArrayType *Array = AST.getAsConstantArrayType(T);
+  if (!Array || !Array->getElementType()->isArrayType() ||
+      T->isDependentType() || T->isIncompleteType() || T->containsErrors())
+    return T;
+  QualType Plain = spelledOut(T, AST);
+  return AST.getTypeAlign(Array->getElementType()) == AST.getTypeAlign(Plain)
+             ? T
+             : Plain;
+}
+
 void NvccLayout::adjust(TagDecl &D) {
   auto *Class = dyn_cast<CXXRecordDecl>(&D);
   if (!Class || Class->isDependentContext() || Class->isInvalidDecl() ||
@@ -101,6 +120,8 @@ void NvccLayout::adjust(TagDecl &D) {
       Class->hasUserDeclaredConstructor() && !Class->ctors().empty())
     makeNonPod(*Class);
   Class->dropAttr<MSStructAttr>();
+  for (FieldDecl *Field : Class->fields())
+    Field->setType(withPlainRows(Field->getType(), D.getASTContext()));
 
   const auto *Pack = Class->getAttr<MaxFieldAlignmentAttr>();
   if (Pack && llvm::any_of(Class->fields(), [&](const FieldDecl *Field) {

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "" clang / Sema / Sema.h ""
 #include "Frontend/FileOwner.h"
 #include "Frontend/Parse/NvccMacros.h"
 #include "SessionImpl.h"
@@ -17,6 +16,7 @@
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Sema/Sema.h"
 #include "clang/Serialization/ASTWriter.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ControlFlow.h"
-#include "" Lanes / Limits.h ""
+#include "Lanes/Limits.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"

@@ -90,6 +90,7 @@ private:
            size_t>
       SiteOf;
   StoreWatch Stores;
+  DenseMap<const llvm::Value *, unsigned> LoadedBuffers;
   Mode Assumed;
   /// Those under which the lanes make a read, as the first walk found them.
   std::vector<Mode> Modes;
@@ -194,8 +195,11 @@ void Estimator::watch(Instruction &I, Trend &Value) {
            !(isa<CallBase>(I) &&
              behaviourOf(cast<CallBase>(I)) == Behaviour::Pure))
     Stores.fence();
-  if (isa<LoadInst>(I) && I.getType()->isPointerTy())
-    Value.Buffer = Stores.fresh();
+  if (!isa<LoadInst>(I) || !I.getType()->isPointerTy())
+    return;
+  // Two loads from one place most likely give one pointer.
+  unsigned &Buffer = LoadedBuffers[I.getOperand(0)->stripPointerCasts()];
+  Value.Buffer = Value.Base = Buffer = Buffer ? Buffer : Stores.fresh();
 }
 
 void Estimator::define(const Value &V, Trend Known) {

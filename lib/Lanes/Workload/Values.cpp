@@ -188,7 +188,8 @@ Trend CallValues::evaluate(Instruction &I, unsigned Depth) const {
     Result.Loops = loopsUpTo(Level);
     Result.Varies |= !isa<LoadInst>(I);
     Result.IsSetting &= isa<LoadInst>(I);
-    Result.IsLoaded = isa<LoadInst>(I) && Result.Varies;
+    Result.IsLoaded =
+        isa<LoadInst>(I) && Result.Varies && !I.getType()->isPointerTy();
     Result.IsCategory = Result.IsLoaded && In[0].IsLoaded && !In[0].IsHashed &&
                         !isa<AllocaInst>(getUnderlyingObject(I.getOperand(0)));
     return Result;
