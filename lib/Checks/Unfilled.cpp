@@ -142,11 +142,9 @@ static void checkGroup(CheckContext &Context, ArrayRef<Copy> Group) {
       continue;
     }
     // An initial value may be all that is meant, and a loader may fill what has
-    // C linkage and no launch in the source. An upload to another copy shows
-    // that neither is so.
-    bool NeedsProof = llvm::any_of(Aliases, [&](const Copy &A) {
-      return A.Var->Form.IsInitialized ||
-             (A.Var->Form.IsExternC && !By->IsLaunched);
+    // C linkage. An upload to another copy shows that neither is so.
+    bool NeedsProof = llvm::any_of(Aliases, [](const Copy &A) {
+      return A.Var->Form.IsInitialized || A.Var->Form.IsExternC;
     });
     bool HasHost = By->IsLaunched || llvm::any_of(Aliases, [&](const Copy &A) {
                      return Code.Units[A.In.Unit].Host.HasCode;

@@ -22,8 +22,10 @@ static Wording describe(const Hazard &H) {
   // Parameters are in a constant bank too, and each launch has its own.
   constexpr uint64_t ParameterBytes = 4096;
   std::string Apart =
-      H.Var->Bytes <= ParameterBytes
-          ? "pass these " + counted(H.Var->Bytes, "byte") +
+      H.Var->Bytes <= ParameterBytes && !H.Var->OnDevice.MayBeWritten
+          ? (H.Var->Bytes == 1
+                 ? "pass this byte"
+                 : "pass these " + counted(H.Var->Bytes, "byte")) +
                 " as a kernel parameter"
           : "give each caller a buffer of its own, and pass that to the kernel";
   switch (H.What) {
@@ -161,9 +163,11 @@ void checkUploadOrder(CheckContext &Context) {
                        H.Var, Words.Message);
     if (H.IsUndecided) {
       F.Undecided = Gap::UndecidedOrder;
-      F.Message = "whether the upload of " + quote(H.Var->Name) + " at " +
-                  displayLine(H.Upload) + " can overlap kernel " +
-                  quote(H.Kernel) + ", launched at " + displayLine(H.Launch);
+      F.Message = std::string("whether the ") +
+                  (H.What == Hazard::SharedResult ? "download" : "upload") +
+                  " of " + quote(H.Var->Name) + " at " + displayLine(H.Upload) +
+                  " can overlap kernel " + quote(H.Kernel) + ", launched at " +
+                  displayLine(H.Launch);
     }
     F.Notes.push_back({H.Launch, Words.AtLaunch});
     F.Advice.push_back({H.Var->Where, Words.Cure});

@@ -96,6 +96,11 @@ std::vector<std::string> Pipeline::takeUnrelated(ProjectRequest &Input) const {
   for (const std::string &Given : Input.Paths) {
     std::string Path = canonicalPath(Given);
     bool IsUnrelated = false;
+    if (Earlier && !Input.namesBuild())
+      for (const auto &[New, Old] : Earlier->Renamed)
+        if (New != Path && isWithin(New, Path) && !isWithin(Old, Path) &&
+            kindOfFile(Old) == FileKind::Cuda)
+          Kept.push_back(Old);
     if (Earlier && Earlier->Renamed.count(Path) && !Input.namesBuild())
       Kept.push_back(Earlier->Renamed.at(Path));
     else if (!sys::fs::exists(Path))

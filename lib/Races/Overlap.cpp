@@ -63,6 +63,8 @@ struct Access {
   bool IsContended = false, HasRival = false;
   /// Its offset is chosen at run time, so each call may have a part of its own.
   bool HasSlot = false;
+  /// The global that a synchronous upload copies, if it is one.
+  const Source *Table = nullptr;
 };
 
 /// An upload, or null, and a launch that may follow it.
@@ -139,6 +141,8 @@ private:
   const HostProgram::Root *Root = nullptr;
   std::deque<Activation> Stack;
   std::map<std::pair<unsigned, StringRef>, Source> Globals;
+  /// The places that any step may have written.
+  DenseSet<const Source *> Assigned;
   std::map<std::tuple<const HostFunction *, std::vector<Source>, State, bool>,
            Outcome>
       Known;
@@ -196,8 +200,10 @@ Source Sharing::evaluate(const Term &T) {
 }
 
 void Sharing::assign(const Term &Address, const Source &Value) {
-  if (Source *Place = placeOf(Address))
+  if (Source *Place = placeOf(Address)) {
     Changes += Place->add(Value);
+    Assigned.insert(Place);
+  }
 }
 
 Access &Sharing::access(const Step &S, const Variable *V, StringRef Kernel,
@@ -233,6 +239,8 @@ void Sharing::transfer(const Step &S, State &Now) {
     Access &Upload = access(S, V, "", Stream);
     Uploads.insert(&Upload);
     Upload.HasSlot = To.Name == "+" && To.Parts.back().What != Term::Literal;
+    if (S.What == Step::Transfer && argumentOf(S, 1).What == Term::Global)
+      Upload.Table = placeOf(argumentOf(S, 1));
     Upload.Data |= From.Traits;
     Upload.IsUnfenced |= !Now.IsFenced;
     Upload.IsUnlocked |= !Now.IsLocked;
@@ -508,8 +516,15 @@ std::optional<Hazard::Kind> Sharing::judge(Fact What, const Access &Upload,
                                            const Access &Launch) const {
   const HostFunction &Entry = *Launch.From->Start.Graph;
   bool IsOwn = Upload.From == Launch.From;
-  if (What == NotWalked)
-    return Hazard::UploadOvertakesKernel;
+  if (What == NotWalked) {
+    // Repeating the only upload of a table that nothing writes changes no byte.
+    bool IsFixed = Upload.Table && !Assigned.contains(Upload.Table) &&
+                   none_of(Uploads, [&](const Access *Other) {
+                     return Other->Var == Upload.Var && Other->At != Upload.At;
+                   });
+    return IsFixed ? std::nullopt
+                   : std::optional(Hazard::UploadOvertakesKernel);
+  }
   if (IsOwn && Upload.IsContended && !(Upload.Device & Threads) &&
       (Upload.Data & (Threads | Counter | Unseen) || Upload.HasRival)) {
     if (What == Unlocked)

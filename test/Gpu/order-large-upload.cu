@@ -1,6 +1,6 @@
 // A synchronous upload of more than 64 KB of pageable memory returns before it has arrived.
-// RUN: %cmem-tidy %s -- -rdc=false | %only
-// RUN: %cmem-tidy %s -- -rdc=false -DCOUNT=16384 | %only --check-prefix=SMALL
+// RUN: %cmem-tidy --checks=-cmem-unfilled %s -- -rdc=false | %only
+// RUN: %cmem-tidy --checks=-cmem-unfilled %s -- -rdc=false -DCOUNT=16384 | %only --check-prefix=SMALL
 // SMALL: No findings
 
 #include "Inputs/Race.cuh"

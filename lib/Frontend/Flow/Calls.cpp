@@ -74,11 +74,32 @@ bool Calls::mayOrder(const FunctionDecl *F) {
   return Orders[F->getCanonicalDecl()] = Result;
 }
 
+/// Whether a library's template leads to a kernel that names a symbol.
+bool Calls::launchesReader(const FunctionDecl *F) {
+  auto [Known, IsNew] = Launchers.try_emplace(F->getCanonicalDecl());
+  if (!IsNew || (Unit.Constants.empty() && Unit.Globals.empty()))
+    return Known->second;
+  bool Result = false;
+  for (const Use &U : Unit.Graph[F].Uses)
+    if (const auto *Callee = dyn_cast<FunctionDecl>(U.Target);
+        Callee && U.IsEvaluated && !Result && !isStock(Callee))
+      Result = isKernel(Callee)
+                   ? llvm::any_of(Unit.Graph.deviceClosure(Callee),
+                                  [&](auto *D) { return Unit.isSymbol(D); })
+                   : Callee->isTemplateInstantiation() && isOnHost(Callee) &&
+                         launchesReader(Callee);
+  return Launchers[F->getCanonicalDecl()] = Result;
+}
+
 bool Calls::isFollowed(const FunctionDecl *F) {
   const Definition &Code = Unit.Graph[F];
-  return Code.D && !Code.HasErrors && isOnHost(F) && !F->isDependentContext() &&
-         !Unit.isOutside(Code.D->getLocation()) && !isStock(F) &&
-         (Code.Mentions.size() <= MaxMentionsInHelper || mayOrder(F));
+  if (!Code.D || Code.HasErrors || !isOnHost(F) || F->isDependentContext() ||
+      isStock(F))
+    return false;
+  // A library's plain bodies may have been skipped, but no instantiation is.
+  if (Unit.isOutside(Code.D->getLocation()))
+    return F->isTemplateInstantiation() && launchesReader(F);
+  return Code.Mentions.size() <= MaxMentionsInHelper || mayOrder(F);
 }
 
 bool Calls::addSpawn(ArrayRef<const Expr *> Arguments,

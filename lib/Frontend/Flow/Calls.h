@@ -27,6 +27,7 @@ public:
   bool isFollowed(const clang::FunctionDecl *F);
 
 private:
+  bool launchesReader(const clang::FunctionDecl *F);
   struct Site {
     const clang::FunctionDecl *Callee;
     Term Result, Self;
@@ -43,6 +44,7 @@ private:
   ParsedUnit &Unit;
   Terms &Values;
   llvm::DenseMap<const clang::Decl *, bool> Orders;
+  llvm::DenseMap<const clang::FunctionDecl *, bool> Launchers;
 };
 
 /// The steps of a launch or of a call of CUDA's runtime.

@@ -47,6 +47,7 @@ ArrayRef<CudaFunction> allCudaFunctions() {
       // Copies. The driver's names say their kind.
       {"cudaMemcpy", F::Other, {{S::Transfer, "012k"}}},
       {"cudaMemcpyAsync", F::Other, {{S::TransferAsync, "012ks"}}},
+      {"cudaMemset cudaMemsetAsync", F::Other, {{S::TransferAsync, "012Bs"}}},
       {"cudaMemcpy2D", F::Other, {{S::Transfer, "02?k"}}},
       {"cudaMemcpy2DAsync", F::Other, {{S::TransferAsync, "02?ks"}}},
       {"cuMemcpyHtoD", F::Other, {{S::Transfer, "012B"}}},

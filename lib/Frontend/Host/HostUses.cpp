@@ -46,6 +46,7 @@ private:
   void addSymbolCall(const CallExpr *Call, SymbolCall Result,
                      const ValueDecl *Within, const VarDecl *Variable,
                      const HostValues::Frame *Entered = nullptr);
+  DeclSet calledOnlyByKernels();
   void findWrongSymbols(const ValueDecl *D);
   bool isHostCompilersCopy(const VarDecl *V) const;
   void add(HostUse::Kind What, const Trail &T, StringRef Callee = "");
@@ -281,12 +282,37 @@ void HostUseFinder::findWrongSymbols(const ValueDecl *D) {
   }
 }
 
+/// Thrust compiles a host's version of each device algorithm too. So a functor
+/// that a kernel runs counts for the host only if other code calls it there.
+DeclSet HostUseFinder::calledOnlyByKernels() {
+  auto IsOwn = [&](const ValueDecl *D) {
+    return Unit.originOf(D->getLocation()) != Origin::Toolkit;
+  };
+  DeclSet Found;
+  if (Unit.Constants.empty() && Unit.Globals.empty())
+    return Found;
+  for (const ValueDecl *Kernel : Unit.Kernels)
+    if (!IsOwn(Kernel))
+      Found.insert_range(Unit.Graph.deviceClosure(Kernel));
+  if (Found.empty())
+    return Found;
+  auto Roots = llvm::filter_to_vector(Unit.HostCode, [&](const ValueDecl *D) {
+    return IsOwn(D) && !isOnDevice(D);
+  });
+  DeclSet Direct = Unit.Graph.closure(Roots, [&](const Use &U) {
+    return U.IsEvaluated && isOnHost(U.Target) && IsOwn(U.Target);
+  });
+  Found.remove_if([&](const ValueDecl *D) { return Direct.contains(D); });
+  return Found;
+}
+
 void HostUseFinder::run() {
   DeclSet Code = Unit.Graph.definitions();
   Code.insert_range(Unit.HostCode);
   Code.remove_if([](const ValueDecl *D) { return !isOnHost(D); });
+  DeclSet ForKernels = calledOnlyByKernels();
   for (const ValueDecl *D : Code) {
-    bool CanRun = Unit.HostCode.contains(D);
+    bool CanRun = Unit.HostCode.contains(D) && !ForKernels.contains(D);
     Into.HasCode |=
         CanRun && isa<FunctionDecl>(D) && Unit.Where.isUsers(D->getLocation());
     for (const Use &U : Unit.Graph[D].Uses)
