@@ -206,6 +206,32 @@ void Repairs::relaxScopes(const Token &T, Sema &Actions) {
   AfterParenthesis = T.is(tok::r_paren);
 }
 
+/// nvcc's device pass lets a host function call a device function. Admitting
+/// the call before Clang resolves it saves the second parse that `force` takes.
+void Repairs::admitDeviceCall(const Token &T, Sema &Actions) {
+  const IdentifierInfo *Name =
+      std::exchange(Unqualified, T.is(tok::identifier) && !AfterQualifier
+                                     ? T.getIdentifierInfo()
+                                     : nullptr);
+  AfterQualifier = T.isOneOf(tok::period, tok::arrow, tok::coloncolon);
+  const auto *Caller = dyn_cast_or_null<FunctionDecl>(Actions.CurContext);
+  if (!Name || T.isNot(tok::l_paren) || !Caller || isOnDevice(Caller) ||
+      !Actions.getLangOpts().CUDAIsDevice || Caller->isCXXClassMember() ||
+      Caller->isDependentContext() ||
+      !Caller->getDeclContext()->isTranslationUnit())
+    return;
+  auto Found = llvm::to_vector(Actions.IdResolver.decls(Name));
+  auto *Callee = Found.size() == 1 ? dyn_cast<FunctionDecl>(Found[0]) : nullptr;
+  if (Callee && Callee->hasAttr<CUDADeviceAttr>() && !isOnHost(Callee) &&
+      !Actions.getSourceManager().isInSystemHeader(Callee->getLocation()) &&
+      llvm::all_of(Callee->parameters(), [](const ParmVarDecl *P) {
+        // A class could bring another function of that name.
+        return P->getType()->isBuiltinType();
+      }))
+    for (FunctionDecl *Each : Callee->redecls())
+      Each->addAttr(CUDAHostAttr::CreateImplicit(Actions.Context));
+}
+
 /// To nvcc, `template class C<T>;` also covers members that are defined later.
 static void instantiateLateMembers(const DeclContext &Scope, Sema &Actions) {
   for (Decl *D : Scope.noload_decls()) {
@@ -233,6 +259,7 @@ static void instantiateLateMembers(const DeclContext &Scope, Sema &Actions) {
 /// has by the time it asks for the token after the next `;` or `{`.
 void Repairs::onToken(const Token &T, Sema &Actions) {
   relaxScopes(T, Actions);
+  admitDeviceCall(T, Actions);
   if (T.is(tok::eof) && !T.getEofData())
     instantiateLateMembers(*Actions.Context.getTranslationUnitDecl(), Actions);
   if (Refused.isValid())

@@ -64,6 +64,7 @@ private:
   void patch(const clang::SourceManager &Sources, clang::SourceLocation Loc,
              size_t Length, const Twine &Tokens);
   void relaxScopes(const clang::Token &T, clang::Sema &Actions);
+  void admitDeviceCall(const clang::Token &T, clang::Sema &Actions);
   void force(StringRef Name) { Progress |= Forced.insert(Name).second; }
 
   llvm::StringSet<> Forced;
@@ -74,6 +75,9 @@ private:
   clang::SourceLocation Refused;
   std::vector<clang::SourceLocation> Revived;
   bool AfterParenthesis = false;
+  /// The last token, if it is a name with no qualifier or object before it.
+  const clang::IdentifierInfo *Unqualified = nullptr;
+  bool AfterQualifier = false;
   bool Progress = false, SawSideError = false;
   bool AfterForcedName = false, InOperator = false, IsForcing = false,
        AfterDeclarator = false;
