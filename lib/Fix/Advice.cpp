@@ -89,16 +89,18 @@ static void choose(Table &P, Move &M, const Linked &Link) {
   auto Costly = llvm::filter_to_vector(
       P.Reads, [](const Finding *F) { return F->Level != Severity::Remark; });
   Fix Generic = loadGenerically(Costly, M.Declared, Link.Code);
+  bool IsHigh = Lead.Read->Table.Level == Impact::High;
   if (P.Shown.BetweenStores)
     Generic.Refusal =
         "a generic load might alias the kernel's output, and add stores";
-  else if (Lead.Read->Table.Level == Impact::Low)
+  else if (!IsHigh)
     Generic.Refusal = "its divergent reads cost too little to be rewritten";
-  if (Generic.Refusal.empty() || P.Shown.Harmed) {
+  // A small gain does not make up for the uniform reads that a move slows.
+  if (Generic.Refusal.empty() || P.Shown.Harmed || !IsHigh) {
     M.Refusal = "it would slow " + kernelOf(*P.Shown.Mixed, Link.Code);
     if (!Generic.Refusal.empty())
       Generic.Refusal = "a move may slow " +
-                        kernelOf(*P.Shown.Harmed, Link.Code) + ", and " +
+                        kernelOf(*P.Shown.Mixed, Link.Code) + ", and " +
                         Generic.Refusal;
     P.InPlace = std::move(Generic);
   }

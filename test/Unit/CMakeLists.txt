@@ -5,8 +5,8 @@ add_executable(cmem-core-tests EXCLUDE_FROM_ALL
   BankTest.cpp BaselineTest.cpp FixTest.cpp FlagsTest.cpp LinkTest.cpp SerializeTest.cpp)
 target_include_directories(cmem-core-tests PRIVATE "${PROJECT_SOURCE_DIR}/lib")
 target_link_libraries(cmem-core-tests PRIVATE
-  -Wl,--whole-archive CMemChecks CMemBank CMemModel -Wl,--no-whole-archive CMemBaseline CMemFix
-  GTest::gtest_main clangTidy clang-cpp LLVM)
+  -Wl,--whole-archive CMemChecks CMemBank CMemModel -Wl,--no-whole-archive
+  CMemBaseline CMemReport CMemFix GTest::gtest_main clangTidy clang-cpp LLVM)
 
 add_executable(cmem-lanes-tests EXCLUDE_FROM_ALL CudaApiTest.cpp DomainTest.cpp PtxTest.cpp)
 target_include_directories(cmem-lanes-tests PRIVATE "${PROJECT_SOURCE_DIR}/lib")

@@ -59,7 +59,8 @@ struct TableCost {
   Impact Level = Impact::High;
   /// Replays for each instruction, in the kernel that suffers most.
   std::optional<double> Cost;
-  /// If a profile gave the cost: the share of its time that the replays may take.
+  /// If a profile gave the cost: the share of its time that the replays may
+  /// take.
   std::optional<double> TimeShare;
 
   /// Greater is worse.

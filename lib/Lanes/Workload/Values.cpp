@@ -224,7 +224,8 @@ Trend CallValues::evaluate(Instruction &I, unsigned Depth) const {
   Result.IsCategory = Each(&Trend::IsCategory);
   Result.IsClamped = isa<MinMaxIntrinsic>(I)
                          ? In[0].Varies != In[1].Varies && !HasData
-                         : isa<CastInst>(I) && In[0].IsClamped;
+                         : isa<CastInst, AddOperator, SubOperator>(I) &&
+                               Each(&Trend::IsClamped);
   Result.DiffersAtBorder =
       Each(&Trend::DiffersAtBorder) ||
       (I.getOpcode() == Instruction::Sub && In[0].Varies && In[1].Varies &&
