@@ -154,8 +154,7 @@ bool Programs::hasOutsideUsers(unsigned File) const {
                               ")(unit_?)?(tests?|testing|examples?|samples?|"
                               "bench|benchmarks?|perf|demos?)/",
                               Regex::IgnoreCase);
-    const char *Rest =
-        std::mismatch(Own.begin(), Own.end(), Main.begin(), Main.end()).first;
+    const char *Rest = llvm::mismatch(Own, Main).first;
     StringRef Shared = Own.take_front(Rest - Own.begin()).rsplit('/').first;
     return !OfUser.match(Main.drop_front(Shared.size())) &&
            isWithin(Own, parent_path(parent_path(Main)));
