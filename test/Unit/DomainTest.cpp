@@ -25,12 +25,13 @@ using namespace cmem::lanes;
 using Numbers = std::array<uint32_t, WarpSize>;
 
 /// A value, and one execution that it must stand for.
-struct Sample {
+struct Sample { // NOLINT(misc-use-internal-linkage)
   ValueRef Value;
   Numbers Held;
 };
 
-class Domain : public testing::Test {
+// In a unity build, GCC refuses a fixture in an anonymous namespace.
+class Domain : public testing::Test { // NOLINT(misc-use-internal-linkage)
 protected:
   unsigned below(unsigned Bound) { return Random() % Bound; }
   Sample leaf();

@@ -61,7 +61,7 @@ static Error translate(std::vector<std::string> &Arguments) {
           sys::fs::createUniqueDirectory("cmem-clang-tidy", Directory))
     return makeError("cannot create a temporary directory: " +
                      Failure.message());
-  std::atexit([] { (void)sys::fs::remove_directories(Directory); });
+  std::atexit([] { std::ignore = sys::fs::remove_directories(Directory); });
   Request.WriteClangDatabase = Directory.str();
   Expected<Settings> Configured = Settings::create({});
   if (!Configured)
