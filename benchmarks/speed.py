@@ -92,10 +92,12 @@ class Benchmark:
         def cached(run: int) -> Cost:
             return self.analyse("--cache-dir", self.scratch / f"cache{run}", *self.options.input)
 
-        def show(name: str) -> None:
-            seconds = self.median(cached).seconds
-            print(f"{name:12}{seconds:8.2f}{stock / seconds:8.1f} times faster")
+        def show(name: str, run: Callable[[int], Cost] = cached) -> None:
+            seconds, megabytes, _ = self.median(run)
+            print(f"{name:12}{seconds:8.2f}{stock / seconds:8.1f} times faster{megabytes:6.0f} MB")
 
+        every = ["--no-cache", "--checks=cmem-*", *self.options.input]
+        show("all checks", lambda _: self.analyse(*every))
         show("cold")
         show("warm")
         if self.options.edit:

@@ -41,11 +41,16 @@ HostProgram::HostProgram(const Linked &Link) : Link(Link) {
     for (const HostFunction &F : Code.hostOf(File).Functions)
       if (Link.hostFunction(File, F.Symbol).Graph == &F)
         All[&F] = {{&F, File}, {}, false, F.mayBeConcurrent()};
+  for (auto &[F, Own] : All) {
+    F->forEachGlobal([&, &Own = Own](const Step &, const Term &T) {
+      if (const Variable *V = table(Own.Start.File, T.Name))
+        Own.Named.insert(V);
+    });
+    NamedOnHost.insert_range(Own.Named);
+  }
   SmallVector<const HostFunction *> Pending;
   for (auto &[F, Own] : All) {
     F->forEachGlobal([&, F = F, &Own = Own](const Step &S, const Term &T) {
-      if (const Variable *V = table(Own.Start.File, T.Name))
-        Own.Named.insert(V);
       if (matters(Own.Start.File, T))
         Leading.insert(F);
       if (const HostFunction *Callee =
@@ -95,7 +100,7 @@ const Kernel &HostProgram::kernel(unsigned File, StringRef Symbol) {
       for (auto [At, Entry] : Device->closure(Start))
         for (const DeviceUse &Use : Entry->Uses)
           if (const Variable *V = table(At.Unit, Use.Symbol);
-              V && !Use.IsFolded && !Use.IsDead)
+              NamedOnHost.contains(V) && !Use.IsFolded && !Use.IsDead)
             Result.Reads.push_back({V, &Use});
   }
   return Result;

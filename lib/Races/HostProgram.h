@@ -64,6 +64,8 @@ private:
   llvm::DenseSet<const HostFunction *> Leading;
   llvm::DenseMap<const FlowBlock *, bool> Matters;
   llvm::DenseSet<const Variable *> FilledUnseen;
+  /// Only these can be copied to or from, so the reads of others cannot race.
+  llvm::DenseSet<const Variable *> NamedOnHost;
   std::map<std::pair<unsigned, std::string>, Kernel> Kernels;
 };
 
