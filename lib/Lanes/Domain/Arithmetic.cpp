@@ -324,11 +324,16 @@ ValueRef binary(Instruction::BinaryOps Opcode, const ValueRef &A,
     if (Commutes)
       applySymmetry(R, A, B, Lanes);
   }
+  std::optional<std::pair<uint64_t, uint64_t>> Folded;
+  std::optional<APInt> Number;
   for (unsigned Lane = 0; Lane < WarpSize; ++Lane) {
     if (!A->isKnown(Lane) || !B->isKnown(Lane))
       continue;
-    if (auto Number = fold(Opcode, APInt(Width, A->Offset[Lane]),
-                           APInt(Width, B->Offset[Lane]))) {
+    // Most lanes hold what the last one did.
+    if (std::pair Own(A->Offset[Lane], B->Offset[Lane]);
+        std::exchange(Folded, Own) != Own)
+      Number = fold(Opcode, APInt(Width, Own.first), APInt(Width, Own.second));
+    if (Number) {
       R.Group[Lane] = 0;
       R.Offset[Lane] = Number->getZExtValue();
     }

@@ -5,13 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "LaneValue.h"
-#include <bitset>
 
 using namespace llvm;
 
 namespace cmem::lanes {
 
 bool LaneValue::isKnownIn(LaneMask Mask) const {
+  if (Mask == AllLanes)
+    return Group == Grouping{};
   for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
     if (Group[Lane] && hasLane(Mask, Lane))
       return false;
@@ -24,7 +25,14 @@ std::optional<uint64_t> LaneValue::constant(LaneMask Mask) const {
   return Offset[countr_zero(Mask)];
 }
 
+/// Whether each element is the one before, which libc finds fastest.
+template <class T> static bool isFlat(const std::array<T, WarpSize> &Lanes) {
+  return std::equal(Lanes.begin() + 1, Lanes.end(), Lanes.begin());
+}
+
 Grouping LaneValue::equalLanes(LaneMask Mask) const {
+  if (isFlat(Offset))
+    return groupBy(Mask, [&](unsigned Lane) { return Group[Lane]; });
   return groupBy(Mask, [&](unsigned Lane) { return identity(Lane); });
 }
 
@@ -80,18 +88,23 @@ StringRef LaneValue::brokenInvariant() const {
 /// Gives the lanes that do not run the value of one that does.
 static void coverIdleLanes(LaneValue &V, LaneMask Mask) {
   unsigned First = countr_zero(Mask);
-  for (unsigned Lane = 0; Lane < WarpSize; ++Lane) {
-    unsigned From = hasLane(Mask, Lane) ? Lane : First;
-    V.Group[Lane] = V.Align >= V.Width ? 0 : V.Group[From];
-    V.Offset[Lane] = V.Offset[From] & V.widthMask();
+  for (LaneMask Idle = ~Mask; Idle; Idle &= Idle - 1) {
+    V.Group[countr_zero(Idle)] = V.Group[First];
+    V.Offset[countr_zero(Idle)] = V.Offset[First];
   }
+  if (V.Align >= V.Width)
+    V.Group.fill(0);
+  uint64_t Kept = V.widthMask();
+  for (uint64_t &Offset : V.Offset)
+    Offset &= Kept;
 }
 
 static void describeKnownLanes(LaneValue &V) {
   uint64_t Ones = ~0ULL, Zeros = ~0ULL, Least = ~0ULL, Most = 0;
   // Signed order is unsigned order with the top bit flipped.
   uint64_t Sign = 1ULL << (V.Width - 1), LeastSigned = ~0ULL, MostSigned = 0;
-  for (uint64_t Number : V.Offset) {
+  for (uint64_t Number :
+       ArrayRef(V.Offset).take_front(isFlat(V.Offset) ? 1 : WarpSize)) {
     Ones &= Number;
     Zeros &= ~Number;
     Least = std::min(Least, Number);
@@ -122,6 +135,8 @@ static unsigned possibleNumbers(const LaneValue &V) {
 }
 
 static void reconcileRangeAndBits(LaneValue &V) {
+  if (V.Range.isFullSet() && V.Bits.isUnknown())
+    return;
   // Facts contradict each other only in code that cannot run.
   if (V.Bits.hasConflict())
     V.Bits.resetAll();
@@ -144,6 +159,7 @@ static void normalizeGroups(LaneValue &V) {
   uint64_t Low = maskTrailingOnes<uint64_t>(V.Align);
   std::array<uint8_t, 256> Renamed{};
   std::array<uint64_t, WarpSize + 1> Shift;
+  uint64_t Kept = V.widthMask();
   unsigned Groups = 0;
   for (unsigned Lane = 0; Lane < WarpSize; ++Lane) {
     if (V.isKnown(Lane))
@@ -155,18 +171,14 @@ static void normalizeGroups(LaneValue &V) {
       Shift[Name] = V.Offset[Lane] - (First & Low);
     }
     V.Group[Lane] = Name;
-    V.Offset[Lane] = (V.Offset[Lane] - Shift[Name]) & V.widthMask();
+    V.Offset[Lane] = (V.Offset[Lane] - Shift[Name]) & Kept;
   }
 }
 
-/// The lanes of most values share one offset, and then no search is needed.
 static unsigned countDistinctLanes(const LaneValue &V) {
-  if (!all_equal(V.Offset))
-    return countGroups(V.equalLanes(AllLanes));
-  std::bitset<256> Groups;
-  for (uint8_t Group : V.Group)
-    Groups[Group] = true;
-  return Groups.count();
+  if (isFlat(V.Offset) && isFlat(V.Group))
+    return 1;
+  return countGroups(V.equalLanes(AllLanes));
 }
 
 ValueRef finish(LaneValue V, Active Lanes) {
@@ -269,9 +281,12 @@ LaneValue functionOf(unsigned Width, ArrayRef<ValueRef> Operands,
       Result.Why = Operand->Why;
     MostWays = std::max(MostWays, Ways);
     Result.Count = std::min(Result.Count * Ways, WarpSize);
-    Result.Group = groupBy(Lanes.Mask, [&](unsigned Lane) {
-      return std::pair(Result.Group[Lane], Operand->identity(Lane));
-    });
+    Grouping Equal = Operand->equalLanes(Lanes.Mask);
+    if (Result.Determinant && Equal != Result.Group)
+      Equal = groupBy(Lanes.Mask, [&](unsigned Lane) {
+        return uint16_t(Result.Group[Lane] << 8 | Equal[Lane]);
+      });
+    Result.Group = Equal;
     const ValueRef &Own = Operand->Determinant ? Operand->Determinant : Operand;
     OneDeterminant &= !Result.Determinant || Result.Determinant == Own;
     Result.Determinant = Own;

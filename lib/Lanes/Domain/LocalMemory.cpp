@@ -118,8 +118,10 @@ bool LocalMemory::sharesObject(ObjectId Id, const LocalMemory &Other) const {
 }
 
 bool LocalMemory::combine(const LocalMemory &Other, Combiner Combine) {
-  std::vector<ObjectId> Ids = objects();
-  for (ObjectId Id : Other.objects())
+  if (Contents == Other.Contents)
+    return false;
+  SmallVector<ObjectId, 16> Ids(make_first_range(Contents));
+  for (ObjectId Id : make_first_range(Other.Contents))
     if (!Contents.count(Id))
       Ids.push_back(Id);
   bool AnyChanged = false;

@@ -14,6 +14,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -281,7 +282,8 @@ Expected<std::vector<KernelReads>> analyzeShare(ArrayRef<ProgramPart> Parts,
         AllLaunches += serialize(*Shape);
       auto [Group, IsNew] = GroupOfCode.try_emplace(
           {Part, Classes.of(F), AllLaunches}, OtherShare);
-      if (IsNew && GroupOfCode.size() % Shares == Share) {
+      // Costly instances recur with the period of a template's flags.
+      if (IsNew && xxh3_64bits(Symbol) % Shares == Share) {
         KernelReads Found{{}, Part, RootAnalysis(P, F, Invoked).run(Launches)};
         Group->second =
             GroupOfResult.try_emplace(serialize(Found), Groups.size())
