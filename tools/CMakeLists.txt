@@ -1,6 +1,8 @@
 add_executable(cmem-tidy cmem-tidy/Main.cpp cmem-tidy/Usage.cpp)
 # A static Clang library beside these would register LLVM's options twice.
 target_link_options(cmem-tidy PRIVATE LINKER:--as-needed)
+# The cache knows the program by this.
+target_link_options(cmem-tidy PRIVATE LINKER:--build-id=sha1)
 target_link_libraries(cmem-tidy PRIVATE CMemDriver CMemClang ${CMAKE_DL_LIBS})
 set_target_properties(cmem-tidy PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_executable(CMemTidy::cmem-tidy ALIAS cmem-tidy)

@@ -11,6 +11,8 @@
 #include "cmem/Support/Wording.h"
 #include "cmem/Support/Writing.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/BuildID.h"
+#include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/Compression.h"
 #include "llvm/Support/FileSystem.h"
@@ -32,10 +34,14 @@ Expected<Cache> Cache::open(StringRef Directory) {
   if (Failure)
     return makeError("cannot use " + quote(Directory) +
                      " as the cache: " + Failure.message());
-  auto Program = readFile(sys::fs::getMainExecutable(nullptr, nullptr));
+  // The linker's digest of the program, which would take long to read.
+  auto Program = object::ObjectFile::createObjectFile(
+      sys::fs::getMainExecutable(nullptr, nullptr));
   if (!Program)
     return Program.takeError();
-  Result.Tool = digest((*Program)->getBuffer());
+  Result.Tool = toHex(object::getBuildID(Program->getBinary()));
+  if (Result.Tool.empty())
+    return makeError("cannot use a cache: the program has no build ID");
   return Result;
 }
 
@@ -55,7 +61,7 @@ std::optional<std::string> Cache::get(StringRef Key) const {
   SmallVector<uint8_t, 0> Value;
   if (size_t Bytes = 0;
       Checksum != digest(Body) + digest(Key) || Size.getAsInteger(10, Bytes) ||
-      errorToBool(compression::zlib::decompress(arrayRefFromStringRef(Packed),
+      errorToBool(compression::zstd::decompress(arrayRefFromStringRef(Packed),
                                                 Value, Bytes)))
     return std::nullopt;
   return toStringRef(Value).str();
@@ -65,8 +71,8 @@ void Cache::put(StringRef Key, StringRef Value) const {
   if (Directory.empty())
     return;
   SmallVector<uint8_t, 0> Packed;
-  compression::zlib::compress(arrayRefFromStringRef(Value), Packed,
-                              compression::zlib::BestSpeedCompression);
+  compression::zstd::compress(arrayRefFromStringRef(Value), Packed,
+                              compression::zstd::BestSpeedCompression);
   std::string Body = utostr(Value.size()) + "\n" + toStringRef(Packed).str();
   // A full disk costs time, not the result.
   consumeError(
