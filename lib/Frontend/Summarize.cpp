@@ -296,6 +296,9 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
   DevicePass &Pass = Side.Device.emplace();
   Pass.Variables = describeVariables(Unit);
   Pass.Globals = describeGlobals(Unit);
+  for (const Variable &V : Pass.Globals)
+    if (!V.Form.IsDefinition)
+      Side.Wanted.push_back(V.Identifier);
   for (const auto &[D, Write] : Writes)
     for (Variable &V : Pass.Variables)
       if (V.Symbol == Unit.symbolOf(D))

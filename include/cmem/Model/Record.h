@@ -70,7 +70,8 @@ struct ScanResult {
   bool HasKernels = false;
   /// It looks variables up by name, through the driver API.
   bool LooksUp = false;
-  /// Sorted: under -rdc, the functions that it may define for other units.
+  /// Sorted: under -rdc, the functions that it may define for other units;
+  /// otherwise its `__device__` variables.
   std::vector<std::string> Exports = {AnyName.str()};
   /// Signs of -rdc: device code launches a kernel, or calls these functions,
   /// which the unit only declares.

@@ -109,7 +109,7 @@ static void moveAliasAttributes(ArrayRef<RawToken> Tokens) {
 
 void rewriteUserSource(std::string &Text) {
   StringRef Source = Text;
-  bool HasAssembly = Source.contains("asm") && Source.contains('%');
+  bool HasAssembly = Source.contains('%') && Source.contains("asm");
   bool HasLaunch = false;
   for (size_t At = Source.find('<'); At != StringRef::npos && !HasLaunch;
        At = Source.find('<', At + 1)) {
@@ -117,11 +117,11 @@ void rewriteUserSource(std::string &Text) {
     HasLaunch = Rest.consume_front("<") && Rest.ltrim().starts_with("<");
   }
   bool HasAlias = false;
-  for (size_t At = Source.find("using "); At != StringRef::npos && !HasAlias;
-       At = Source.find("using ", At + 1)) {
-    StringRef Line = Source.slice(At, Source.find('\n', At));
-    HasAlias = Line.contains("__align__") || Line.contains("((aligned");
-  }
+  for (StringRef Mark : {"__align__", "((aligned"})
+    for (size_t At = Source.find(Mark); At != StringRef::npos && !HasAlias;
+         At = Source.find(Mark, At + 1))
+      HasAlias =
+          Source.slice(Source.rfind('\n', At) + 1, At).contains("using ");
   if (!HasAssembly && !HasLaunch && !HasAlias)
     return;
   std::vector<RawToken> Tokens;

@@ -106,21 +106,19 @@ bool GccFileSystem::hides(const Twine &Path) {
   if (Name.starts_with("_") || Name.starts_with("cuda_wrappers/") ||
       Name == "stdint.h" || Name == "inttypes.h" || Name == "tgmath.h")
     return false;
-  auto Exists = [&](const Twine &File) {
-    return getUnderlyingFS().exists(File);
-  };
-  if (Exists(GccHeaders + "/" + Name))
+  if (getUnderlyingFS().exists(GccHeaders + "/" + Name))
     return false;
-  static const std::string X86 = [] {
-    std::string Text;
+  static const StringSet<> X86 = [] {
+    StringSet<> Names;
     for (StringRef Umbrella :
          {"immintrin.h", "x86intrin.h", "x86gprintrin.h", "smmintrin.h"})
       if (auto File = MemoryBuffer::getFile(resourceDirectory() + "/include/" +
                                             Umbrella))
-        Text += (*File)->getBuffer();
-    return Text;
+        for (StringRef Rest : split((*File)->getBuffer(), '<'))
+          Names.insert(Rest.split('>').first);
+    return Names;
   }();
-  return !StringRef(X86).contains(("<" + Name + ">").str());
+  return !X86.contains(Name);
 }
 
 ErrorOr<vfs::Status> GccFileSystem::status(const Twine &Path) {

@@ -146,28 +146,6 @@ void SummaryConsumer::HandleTranslationUnit(ASTContext &AST) {
   A.TakesShortcuts = false;
 }
 
-const Prelude *findPrelude(ArrayRef<Prelude> Preludes, StringRef Key,
-                           ArrayRef<SharedHeader> Shareable) {
-  const Prelude *Best = nullptr;
-  for (const Prelude &Each : Preludes)
-    if (Each.Key == Key &&
-        (!Best || Each.Headers.size() > Best->Headers.size()) &&
-        llvm::all_of(Each.Headers, [&](StringRef Name) {
-          return llvm::any_of(Shareable,
-                              [&](const auto &H) { return H.Name == Name; });
-        }))
-      Best = &Each;
-  return Best;
-}
-
-static void usePrelude(CompilerInstance &Compiler, const std::string &Path) {
-  PreprocessorOptions &Options = Compiler.getPreprocessorOpts();
-  llvm::erase_if(Options.Includes, isPrelude);
-  Options.ImplicitPCHInclude = Path;
-  // It was made in this run, with these flags.
-  Options.DisablePCHOrModuleValidation = DisableValidationForModuleKind::All;
-}
-
 static SideContents parseSide(Session::Impl &Shared, const Unit &U,
                               const Target *For, const ScanResult &Scan,
                               const ParseOptions &Options, Repairs &Fixes,
@@ -197,7 +175,7 @@ static SideContents parseSide(Session::Impl &Shared, const Unit &U,
             findPrelude(Options.Preludes, Session::preludeKey(U, For),
                         TakesShortcuts ? ArrayRef(Scan.Shareable)
                                        : ArrayRef<SharedHeader>()))
-      usePrelude(Compiler, Shared.mountPrelude(*Found));
+      Shared.usePrelude(Compiler, *Found);
     Fixes.patchFiles(Compiler);
 
     SummaryAction Action(A);

@@ -7,17 +7,13 @@
 #include "Frontend/FileOwner.h"
 #include "Frontend/Parse/NvccMacros.h"
 #include "SessionImpl.h"
-#include "Shortcuts.h"
 #include "cmem/Build/Macros.h"
 #include "cmem/Frontend/Arguments.h"
-#include "cmem/Frontend/NvccLayout.h"
 #include "cmem/Support/Files.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
 #include "clang/Lex/PreprocessorOptions.h"
-#include "clang/Sema/Sema.h"
-#include "clang/Serialization/ASTWriter.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -36,10 +32,6 @@ Session::~Session() = default;
 
 Session::Impl::Impl()
     : Dialect(makeIntrusiveRefCnt<DialectFileSystem>()),
-      Cached(
-          makeIntrusiveRefCnt<dependencies::DependencyScanningWorkerFilesystem>(
-              SharedFiles, Dialect)),
-      Recorded(makeIntrusiveRefCnt<RecordingFileSystem>(Cached)),
       Builtin(makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>()) {
   auto Add = [&](StringRef Name, StringRef Contents) {
     Builtin->addFile(builtinPath(Name), 0,
@@ -48,9 +40,12 @@ Session::Impl::Impl()
   for (const BuiltinHeader &Header : builtinHeaders())
     Add(Header.Name, Header.Contents);
   Add(EmptySource, "");
-  auto Overlay = makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(Recorded);
-  Overlay->pushOverlay(Builtin);
-  Files = Overlay;
+  auto Both = makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(Dialect);
+  Both->pushOverlay(Builtin);
+  Cached =
+      makeIntrusiveRefCnt<dependencies::DependencyScanningWorkerFilesystem>(
+          SharedFiles, Both);
+  Files = makeIntrusiveRefCnt<RecordingFileSystem>(Cached);
 }
 
 std::string Session::Impl::mountSource(ArrayRef<std::string> Headers) {
@@ -59,13 +54,6 @@ std::string Session::Impl::mountSource(ArrayRef<std::string> Headers) {
     Text += "#include <" + Name + ">\n";
   std::string Path = builtinPath(digest(Text)) + ".cu";
   Builtin->addFile(Path, 0, llvm::MemoryBuffer::getMemBufferCopy(Text));
-  return Path;
-}
-
-std::string Session::Impl::mountPrelude(const Prelude &Made) {
-  std::string Path = mountSource(Made.Headers) + Made.Key + ".pch";
-  if (!Builtin->exists(Path))
-    Builtin->addFile(Path, 0, llvm::MemoryBuffer::getMemBuffer(Made.Bytes));
   return Path;
 }
 
@@ -155,103 +143,6 @@ Session::Impl::createCompiler(const Unit &U, const Target *For,
   return Compiler;
 }
 
-namespace {
-
-class PreludeWriter : public PCHGenerator {
-public:
-  using PCHGenerator::PCHGenerator;
-
-  void HandleTagDeclDefinition(TagDecl *D) override {
-    if (Layout)
-      Layout->adjust(*D);
-  }
-
-  bool shouldSkipFunctionBody(Decl *D) override {
-    const FunctionDecl *F = D->getAsFunction();
-    return F && !F->isTemplateInstantiation() && isDispensable(F);
-  }
-
-  void InitializeSema(Sema &S) override {
-    Actions = &S;
-    PCHGenerator::InitializeSema(S);
-  }
-
-  void HandleTranslationUnit(ASTContext &AST) override {
-    // Each unit would load all these functions, in search of deferred errors.
-    // A precompiled header stores none.
-    Actions->DeclsToCheckForDeferredDiags.clear();
-    PCHGenerator::HandleTranslationUnit(AST);
-  }
-
-  std::optional<NvccLayout> Layout;
-
-private:
-  Sema *Actions = nullptr;
-};
-
-/// Keeps the result in memory, so that a killed run leaves no file behind.
-class PrecompileAction : public ASTFrontendAction {
-public:
-  explicit PrecompileAction(const Unit &U) : U(U) {}
-
-  const Unit &U;
-  std::shared_ptr<PCHBuffer> Result = std::make_shared<PCHBuffer>();
-
-  TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
-
-protected:
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
-                                                 StringRef) override {
-    Session::Impl::prepare(CI.getPreprocessor(), U);
-    auto Writer = std::make_unique<PreludeWriter>(
-        CI.getPreprocessor(), CI.getModuleCache(), "", "", Result,
-        CI.getCodeGenOpts(), ArrayRef<std::shared_ptr<ModuleFileExtension>>());
-    if (U.Command.Mode.Rules == Compiler::Nvcc)
-      Writer->Layout.emplace(CI.getTarget());
-    return Writer;
-  }
-};
-
-} // namespace
-
-/// The steps that read an AST take what was precompiled to hold no constant and
-/// none of the user's code. The scan has seen to that for a library.
-static bool readOnlyStockHeaders(CompilerInstance &CI, bool OrLibraries) {
-  FileOwner Files(CI.getHeaderSearchOpts());
-  const SourceManager &Sources = CI.getSourceManager();
-  return llvm::all_of(
-      llvm::make_range(Sources.fileinfo_begin(), Sources.fileinfo_end()),
-      [&](const auto &File) {
-        StringRef Name = File.first.getName();
-        return isStock(Files.of(Name)) ||
-               (OrLibraries &&
-                Sources.isInSystemHeader(Sources.getLocForStartOfFile(
-                    Sources.translateFile(File.first))));
-      });
-}
-
-std::string Session::precompile(const Unit &U, const Target *For,
-                                ArrayRef<std::string> Headers) {
-  Unit Empty = U;
-  Empty.Spelling = Self->mountSource(Headers);
-  DiagnosticConsumer Silent;
-  // Without the result, each unit reads the headers and reports their errors.
-  auto Compiler =
-      llvm::expectedToOptional(Self->createCompiler(Empty, For, Silent));
-  if (!Compiler)
-    return "";
-  CompilerInstance &CI = **Compiler;
-  llvm::erase_if(CI.getPreprocessorOpts().Includes, std::not_fn(isPrelude));
-  CI.getLangOpts().PCHInstantiateTemplates = true;
-  CI.getLangOpts().CompilingPCH = true;
-  CI.getFrontendOpts().SkipFunctionBodies = !Headers.empty();
-  PrecompileAction Action(U);
-  if (!CI.ExecuteAction(Action) || !Action.Result->IsComplete ||
-      !readOnlyStockHeaders(CI, !Headers.empty()))
-    return "";
-  return {Action.Result->Data.begin(), Action.Result->Data.end()};
-}
-
 bool isPrelude(StringRef Include) {
   return Include.starts_with("__clang_cuda") || Include == PreludeName;
 }
@@ -311,7 +202,7 @@ std::string Session::toolchainKey(const Unit &U) {
 }
 
 Manifest Session::takeManifest() {
-  RecordingFileSystem &Seen = *Self->Recorded;
+  RecordingFileSystem &Seen = *Self->Files;
   Manifest Result;
   // A unit whose file is unreadable got no compiler, and depends on that file.
   FileOwner Files(Self->Latest ? Self->Latest->getHeaderSearchOpts()

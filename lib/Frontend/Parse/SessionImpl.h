@@ -19,6 +19,7 @@
 #include "cmem/Frontend/Session.h"
 #include "clang/DependencyScanning/DependencyScanningFilesystem.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace cmem {
 
@@ -30,6 +31,30 @@ struct TextTraits {
   /// It names a macro that may differ between targets, or between sides.
   bool MayTestTarget = false;
   bool Launches = false;
+};
+
+struct ScannedFile {
+  Origin From = Origin::User;
+  bool IsExpanded = false;
+  /// It is outside the project, and ends before anything of interest begins.
+  bool IsAside = false;
+  /// Belongs to the session's cache of files.
+  StringRef Text;
+  TextTraits Traits;
+};
+
+/// By name, as Clang spells it.
+using ScannedFiles =
+    llvm::MapVector<std::string, ScannedFile, llvm::StringMap<unsigned>>;
+
+/// The macros of the headers that every unit gets, which are half of a scan.
+struct ScanPrelude {
+  unsigned Scans = 0;
+  /// Empty if each scan must read the headers.
+  Prelude Macros;
+  /// What reading them would have recorded.
+  ScannedFiles Files;
+  llvm::StringSet<> Opened, Missing;
 };
 
 /// Whether a forced include is one that every unit gets.
@@ -45,10 +70,14 @@ public:
                  clang::DiagnosticConsumer &Diagnostics);
   /// To be called once a compiler for \p U has its preprocessor.
   static IncludeStack &prepare(clang::Preprocessor &PP, const Unit &U);
-  /// Makes it a file, and returns its path.
-  std::string mountPrelude(const Prelude &Made);
-  /// The same for the source that includes \p Headers.
-  std::string mountSource(ArrayRef<std::string> Headers);
+  /// A compiler that reads what every unit gets, and then \p Headers. Null if
+  /// Clang refuses the flags.
+  std::unique_ptr<clang::CompilerInstance>
+  createPrecompiler(const Unit &U, const Target *For,
+                    ArrayRef<std::string> Headers,
+                    clang::DiagnosticConsumer &Diagnostics);
+  /// \p Made must outlive the session.
+  void usePrelude(clang::CompilerInstance &Compiler, const Prelude &Made);
   const std::string &realPathOf(StringRef Name);
 
   llvm::IntrusiveRefCntPtr<DialectFileSystem> Dialect;
@@ -56,15 +85,20 @@ public:
   llvm::IntrusiveRefCntPtr<
       clang::dependencies::DependencyScanningWorkerFilesystem>
       Cached;
-  llvm::IntrusiveRefCntPtr<RecordingFileSystem> Recorded;
   llvm::IntrusiveRefCntPtr<llvm::vfs::InMemoryFileSystem> Builtin;
-  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Files;
+  llvm::IntrusiveRefCntPtr<RecordingFileSystem> Files;
   /// By the path as Clang spells it, and a newline if it is the toolkit's.
   llvm::StringMap<TextTraits> Texts;
   /// That of the compiler that was made last.
   std::shared_ptr<clang::CompilerInvocation> Latest;
 
+  /// By Session::preludeKey.
+  llvm::StringMap<ScanPrelude> ScanPreludes;
+
 private:
+  /// Makes a file that includes \p Headers, and returns its path.
+  std::string mountSource(ArrayRef<std::string> Headers);
+
   /// Running Clang's driver takes as long as scanning a unit.
   llvm::StringMap<std::shared_ptr<clang::CompilerInvocation>> Invocations;
   llvm::StringMap<std::string> RealPaths;

@@ -28,10 +28,20 @@ bool isDispensable(const FunctionDecl *F) {
 Shortcuts::Shortcuts(CompilerInstance &Compiler, const IncludeStack &Stack)
     : Compiler(Compiler), Stack(Stack) {}
 
+/// The toolkit and the C++ library name nothing of the user's, wherever they
+/// are included.
+bool Shortcuts::isInHarmlessFile() const {
+  if (!Stack.isOutside())
+    return false;
+  return !HasBegun || Stack.owner() == Owner::Toolkit ||
+         (Stack.owner() == Owner::Platform &&
+          Stack.open().back().Ref->getName().contains("/c++/"));
+}
+
 void Shortcuts::onToken(const Token &T) {
   if (T.isOneOf(tok::kw_template, tok::eof))
     Compiler.getLangOpts().DelayedTemplateParsing =
-        !HasBegun && T.isNot(tok::eof) && Stack.isOutside();
+        T.isNot(tok::eof) && isInHarmlessFile();
   if (HasBegun)
     return;
   bool FollowsTwo = Parentheses >= 2;
@@ -82,10 +92,12 @@ bool Shortcuts::skips(const FunctionDecl *F) {
   if (HasBegun)
     checkCallers(F);
   // Clang asks about instantiations too.
-  if (HasBegun || !Stack.isOutside() || F->isTemplateInstantiation() ||
-      !isDispensable(F) || !Stack.isOutside(F->getLocation()))
+  if (!isInHarmlessFile() || F->isTemplateInstantiation() ||
+      !isDispensable(F) || !Stack.isOutside(F->getLocation()) ||
+      (HasBegun && !isStock(F)))
     return false;
-  LastSkipped = F;
+  if (!HasBegun)
+    LastSkipped = F;
   return true;
 }
 

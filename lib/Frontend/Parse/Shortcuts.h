@@ -52,6 +52,7 @@ private:
   bool involvesUser(const clang::Decl *D);
   bool involvesUser(const clang::TemplateArgument &Argument);
   bool isStock(const clang::Decl *D) const;
+  bool isInHarmlessFile() const;
   void checkCallers(const clang::FunctionDecl *F);
 
   clang::CompilerInstance &Compiler;

@@ -6,6 +6,7 @@
 
 #include "DirectiveScan.h"
 #include "DeviceBodies.h"
+#include "DeviceVariables.h"
 #include "Frontend/Host/CudaApi.h"
 #include "Frontend/IncludeStack.h"
 #include "Frontend/MissingHeaders.h"
@@ -21,6 +22,7 @@
 #include "clang/Lex/DependencyDirectivesScanner.h"
 #include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/Preprocessor.h"
+#include "clang/Serialization/ASTWriter.h"
 
 using namespace clang;
 
@@ -155,6 +157,7 @@ private:
   bool HasBegun = false;
   std::string HostCode, OtherCode;
   DeviceBodies Bodies;
+  DeviceVariables Variables;
 
   ExternalNames Names;
   StrayWords Strays;
@@ -164,8 +167,6 @@ private:
   std::optional<int> Attribute, SymbolCall;
   bool OnlyAsks = false;
   std::array<StringRef, 2> Previous;
-
-  llvm::StringSet<> DeviceVariables;
 };
 
 } // namespace
@@ -241,7 +242,7 @@ void Listener::noteIdentifier(StringRef Name) {
 /// be wrong.
 void Listener::endSymbolCall() {
   SymbolCall.reset();
-  if (OnlyAsks && Previous[0] == "," && DeviceVariables.contains(Previous[1]))
+  if (OnlyAsks && Previous[0] == "," && Variables.contains(Previous[1]))
     return;
   Into.UserUsesSymbol |= Open.size() == 1 || Open.back().From == Origin::User;
 }
@@ -285,10 +286,7 @@ void Listener::onToken(const Token &T) {
   StringRef Text = spellingOf(T);
   code().append(Text.begin(), Text.end()).push_back(' ');
   const ScannedFile &In = Open.back();
-  Into.HasDeviceVariable |=
-      T.isOneOf(tok::semi, tok::equal) && Bodies.isInVariable();
-  if (Bodies.isInVariable() && T.isOneOf(tok::l_square, tok::equal, tok::semi))
-    DeviceVariables.insert(Previous[1]);
+  Variables.add(T, Bodies, Attribute.has_value());
   Bodies.add(T, Text, Attribute.has_value());
   if (In.From == Origin::User)
     Sharing.onUserToken(T);
@@ -330,11 +328,13 @@ void Listener::finish() {
   Into.Exports.insert_range(Names.Exported.keys());
   Into.DeviceImports.insert_range(Bodies.imports());
   Into.LaunchesOnDevice |= Bodies.Launches;
+  Into.DeviceVariables.insert_range(Variables.names());
+  Into.HasVariableToCheck |= !Variables.areSelfContained();
 }
 
 namespace {
 
-class ScanAction : public PreprocessOnlyAction {
+template <class Base> class ScanAction : public Base {
 public:
   ScanAction(Session::Impl &Shared, const Unit &U, UnitTokens &Into,
              DirectiveScan &Result, FirstError &Errors, FindFunction CanFind)
@@ -343,7 +343,7 @@ public:
 
 protected:
   void ExecuteAction() override {
-    Preprocessor &PP = getCompilerInstance().getPreprocessor();
+    Preprocessor &PP = this->getCompilerInstance().getPreprocessor();
     IncludeStack &Stack = Session::Impl::prepare(PP, U);
     MissingHeaders &Missing = MissingHeaders::watch(PP, Stack);
     Errors.Missing = &Missing;
@@ -360,7 +360,7 @@ protected:
     PP.addPPCallbacks(std::move(Owned));
     PP.setDependencyDirectivesGetter(Own);
     PP.setTokenWatcher([&](const Token &T) { Own.onToken(T); });
-    PreprocessOnlyAction::ExecuteAction();
+    Base::ExecuteAction();
     Own.finish();
     for (const auto &[Spelling, Loc] : Missing.Skipped)
       Result.Skipped
@@ -379,19 +379,96 @@ private:
   FindFunction CanFind;
 };
 
+class WriteMacros : public ASTFrontendAction {
+public:
+  std::shared_ptr<PCHBuffer> Written = std::make_shared<PCHBuffer>();
+
+  TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
+
+protected:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
+                                                 StringRef) override {
+    return std::make_unique<PCHGenerator>(
+        CI.getPreprocessor(), CI.getModuleCache(), "", "", Written,
+        CI.getCodeGenOpts(), ArrayRef<std::shared_ptr<ModuleFileExtension>>());
+  }
+};
+
+class ReadMacros : public ReadPCHAndPreprocessAction {
+protected:
+  void ExecuteAction() override {
+    // Clang would repeat each -D, and so undo what the headers made of it.
+    Preprocessor &PP = getCompilerInstance().getPreprocessor();
+    std::string Includes;
+    for (StringRef Line : llvm::split(PP.getPredefines(), '\n'))
+      if (Line.starts_with("#include"))
+        Includes += Line.str() + "\n";
+    PP.setPredefines(Includes);
+    PP.EnterMainSourceFile();
+    PP.LexTokensUntilEOF();
+  }
+};
+
 } // namespace
+
+/// Leaves \p Made without macros if the headers hold more than directives.
+static void makeScanPrelude(Session::Impl &Shared, const Unit &U,
+                            const Target *For, ScanPrelude &Made) {
+  DirectiveScan Run;
+  FirstError Diagnostics(Run);
+  UnitTokens Tokens;
+  auto Compiler = Shared.createPrecompiler(U, For, {}, Diagnostics);
+  if (!Compiler)
+    return;
+  ScanAction<WriteMacros> Action(Shared, U, Tokens, Run, Diagnostics, nullptr);
+  RecordingFileSystem &Seen = *Shared.Files;
+  std::swap(Seen.Opened, Made.Opened);
+  std::swap(Seen.Missing, Made.Missing);
+  Compiler->ExecuteAction(Action);
+  std::swap(Seen.Opened, Made.Opened);
+  std::swap(Seen.Missing, Made.Missing);
+  // The first is the empty source.
+  Made.Files = std::move(Tokens.Files);
+  if (Run.Failure || !Run.Skipped.empty() || !Action.Written->IsComplete ||
+      Made.Files.empty())
+    return;
+  Made.Files.erase(Made.Files.begin());
+  if (llvm::none_of(Made.Files, [](const auto &File) {
+        return File.second.IsExpanded || File.second.Traits.DeclaresConstant;
+      }))
+    Made.Macros = {"scan" + Session::preludeKey(U, For),
+                   {},
+                   {Action.Written->Data.begin(), Action.Written->Data.end()}};
+}
 
 DirectiveScan scanDirectives(Session::Impl &Shared, const Unit &U,
                              const Target *For, UnitTokens &Into,
                              FindFunction CanFind) {
   DirectiveScan Result;
   FirstError Diagnostics(Result);
+  // Writing the macros costs as much as reading the headers twice.
+  constexpr unsigned ScansWithout = 2;
+  ScanPrelude &Common = Shared.ScanPreludes[Session::preludeKey(U, For)];
+  if (Common.Scans++ == ScansWithout)
+    makeScanPrelude(Shared, U, For, Common);
+
   auto Compiler = Shared.createCompiler(U, For, Diagnostics);
   if (!Compiler) {
     Result.Failure = gapAt(Gap::Failed, {}, toString(Compiler.takeError()));
     return Result;
   }
-  ScanAction Action(Shared, U, Into, Result, Diagnostics, CanFind);
+  if (Common.Macros.Bytes.empty()) {
+    ScanAction<PreprocessOnlyAction> Action(Shared, U, Into, Result,
+                                            Diagnostics, CanFind);
+    (*Compiler)->ExecuteAction(Action);
+    return Result;
+  }
+  Shared.usePrelude(**Compiler, Common.Macros);
+  Shared.Files->Opened.insert_range(Common.Opened.keys());
+  Shared.Files->Missing.insert_range(Common.Missing.keys());
+  for (const auto &File : Common.Files)
+    Into.Files.insert(File);
+  ScanAction<ReadMacros> Action(Shared, U, Into, Result, Diagnostics, CanFind);
   (*Compiler)->ExecuteAction(Action);
   return Result;
 }

@@ -18,24 +18,12 @@
 #include "ExternalNames.h"
 #include "Frontend/Parse/SessionImpl.h"
 #include "cmem/Frontend/SkippedCode.h"
-#include "llvm/ADT/MapVector.h"
 
 namespace cmem {
 
-struct ScannedFile {
-  Origin From = Origin::User;
-  bool IsExpanded = false;
-  /// It is outside the project, and ends before anything of interest begins.
-  bool IsAside = false;
-  /// Belongs to the session's cache of files.
-  StringRef Text;
-  TextTraits Traits;
-};
-
 /// What the runs over one unit find together.
 struct UnitTokens {
-  /// By name, as Clang spells it.
-  llvm::MapVector<std::string, ScannedFile, llvm::StringMap<unsigned>> Files;
+  ScannedFiles Files;
   SkippedCode Skipped;
   /// Attributes, however they were spelled.
   bool HasConstant = false, HasKernel = false, HasDeviceCode = false;
@@ -44,7 +32,9 @@ struct UnitTokens {
   bool NamesSymbolByString = false;
   /// The user's files name a function that takes a symbol.
   bool UserUsesSymbol = false;
-  bool HasDeviceVariable = false;
+  /// The `__device__` variables, and whether one is not self-contained.
+  llvm::StringSet<> DeviceVariables;
+  bool HasVariableToCheck = false;
   llvm::StringSet<> Imports, Exports;
   /// See ScanResult.
   bool LaunchesOnDevice = false;

@@ -331,7 +331,11 @@ ScanResult Scanner::run(const HeaderFinder &Headers) {
                        U.Command.Mode.Rules == Compiler::Clang;
   if (Result.NeedsParse)
     testDoubts(Newest);
-  Result.NeedsParse |= Tokens.UserUsesSymbol || Tokens.HasDeviceVariable;
+  // With a kernel and without -rdc, a unit can wait until another wants one of
+  // its variables.
+  Result.NeedsParse |= Tokens.UserUsesSymbol || Tokens.HasVariableToCheck ||
+                       (!Tokens.DeviceVariables.empty() &&
+                        (U.Command.Mode.Relocatable || !Tokens.HasKernel));
   // The toolkit's own text is not expanded, and CUB has all its kernels.
   Result.HasKernels =
       Tokens.HasKernel || llvm::any_of(Tokens.Files, [](const auto &File) {
@@ -351,6 +355,8 @@ ScanResult Scanner::run(const HeaderFinder &Headers) {
   if (U.Command.Mode.Relocatable && Tokens.HasDeviceCode) {
     Tokens.Exports.insert(UnnamedFunction);
     Result.Exports = Sorted(Tokens.Exports);
+  } else {
+    Result.Exports = Sorted(Tokens.DeviceVariables);
   }
   return Result;
 }

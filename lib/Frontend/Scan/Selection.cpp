@@ -112,7 +112,7 @@ Codebase assemble(std::vector<UnitRecord> &Records, BuildDescription Build,
   auto Take = [&](unsigned Index) -> UnitContents & {
     assert(Records[Index].Parsed && "Parse must parse what it is given");
     return static_cast<UnitContents &>(Code.Units[Index]) =
-               *Records[Index].Parsed;
+               *std::exchange(Records[Index].Parsed, std::nullopt);
   };
 
   std::set<std::string> Wanted;
