@@ -22,6 +22,8 @@ namespace cmem {
 namespace marks {
 /// On a variable in the constant bank. The value is its symbol.
 inline constexpr StringRef Variable = "cmem-variable";
+/// On a constant global that only stands for an automatic variable.
+inline constexpr StringRef Automatic = "cmem-automatic";
 /// On a function that can start to run with no caller in the module: a kernel,
 /// or a function that another unit can call. The value is its symbol.
 inline constexpr StringRef Root = "cmem-root";
@@ -39,6 +41,8 @@ struct SliceOptions {
   bool Relocatable = false;
   /// Whose optimiser decides if a parameter is copied.
   Compiler Rules = Compiler::Nvcc;
+  /// The 90 of sm_90, if nvcc compiles the source of the module.
+  unsigned NvccArch = 0;
 };
 
 /// The place of a location, if that is in a file of the user's.

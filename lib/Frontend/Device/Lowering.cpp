@@ -11,12 +11,14 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/GlobalDecl.h"
 #include "clang/Basic/CodeGenOptions.h"
+#include "clang/Basic/TargetInfo.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
 #include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/Lexer.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InlineAsm.h"
@@ -42,6 +44,22 @@ static void replaceCopies(llvm::GlobalVariable &Variable) {
     if (Copy.hasPrivateLinkage() && Copy.getName().starts_with(Prefix))
       Copy.replaceAllUsesWith(
           llvm::ConstantExpr::getPointerCast(&Variable, Copy.getType()));
+}
+
+/// Clang makes a global of a const local, of a local's initialiser, and of a
+/// temporary.
+static void markAutomatic(ParsedUnit &Unit, const DeclSet &Code,
+                          llvm::Module &M) {
+  llvm::StringSet<> Static;
+  for (const ValueDecl *D : Code)
+    if (const auto *V = dyn_cast<VarDecl>(D); V && V->isStaticLocal())
+      Static.insert(Unit.symbolOf(V));
+  for (llvm::GlobalVariable &V : M.globals())
+    if (StringRef Name = V.getName();
+        V.isConstant() && !Static.contains(Name) &&
+        (Name.starts_with("_ZZ") || Name.starts_with("__const.") ||
+         Name.starts_with(".ref.tmp")))
+      V.addAttribute(marks::Automatic);
 }
 
 /// The prelude defines `__restrict__` away, so only the text has it.
@@ -143,6 +161,7 @@ generate(ParsedUnit &Unit, const DeclSet &Roots, const DeclSet &Code,
       M->insertGlobalVariable(new llvm::GlobalVariable(
           F->getType(), true, llvm::GlobalValue::InternalLinkage, F));
   }
+  markAutomatic(Unit, Code, *M);
   return M;
 }
 
@@ -270,9 +289,15 @@ std::vector<ParameterUse> lowerToSlice(ParsedUnit &Unit, const DeclSet &Roots,
       if (auto *Call = dyn_cast<llvm::CallInst>(&I))
         restoreDialect(*Call);
   DebugFiles Files(Unit, Code);
-  SliceFacts Facts = sliceModule(
-      *M, {Parameters, Unit.Mode.Relocatable, Unit.Mode.Rules},
-      [&](const llvm::DILocation &Where) { return Files.locate(Where); });
+  SliceOptions Options{Parameters, Unit.Mode.Relocatable, Unit.Mode.Rules};
+  if (Unit.Mode.Rules == Compiler::Nvcc)
+    StringRef(Unit.AST.getTargetInfo().getTargetOpts().CPU)
+        .drop_until(llvm::isDigit)
+        .consumeInteger(10, Options.NvccArch);
+  SliceFacts Facts =
+      sliceModule(*M, Options, [&](const llvm::DILocation &Where) {
+        return Files.locate(Where);
+      });
   if (!Roots.empty()) {
     Into.Workloads = std::move(Facts.Workloads);
     describeLocations(Unit, Code, *M, Files, Into.Code);

@@ -11,6 +11,7 @@
 #include "ReadMarks.h"
 #include "Simplify.h"
 #include "Slicer.h"
+#include "StoredAddresses.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -88,7 +89,9 @@ SliceFacts sliceModule(Module &M, const SliceOptions &Options, Locator Locate) {
   for (GlobalVariable &Variable : M.globals())
     if (Variable.hasAttribute(marks::Variable))
       Variable.setExternallyInitialized(true);
+  foldConstantPointers(M, Options);
   simplify(M);
+  forwardStoredPointers(M, Options);
   SliceFacts Facts;
   if (Options.Parameters)
     Facts.Parameters = examineParameters(M, Options, Locate);
