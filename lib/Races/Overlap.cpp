@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Overlap.h"
+#include "Shared.h"
 #include "cmem/Support/Serialize.h"
 #include "llvm/ADT/SetOperations.h"
-#include "llvm/ADT/SetVector.h"
 #include <deque>
 #include <set>
 
@@ -20,22 +20,8 @@ constexpr unsigned MaxFlowSteps = 200'000;
 
 namespace {
 
-enum Trait : uint8_t {
-  /// From a parameter or the object of the root, or from code that is not seen.
-  Callers = 1,
-  Objects = 2,
-  Unseen = 4,
-  /// A loop's counter; and whatever differs between threads.
-  Counter = 8,
-  Threads = 16,
-  /// A stream that this call made; and one that a global keeps.
-  Made = 32,
-  Kept = 64,
-  PerCall = Callers | Objects,
-};
-
 struct Source {
-  uint8_t Traits = 0;
+  TraitSet Traits = 0;
   /// The symbols of the device, and the functions, each with the file that
   /// named it.
   std::set<std::pair<unsigned, StringRef>> Names;
@@ -49,26 +35,6 @@ struct Source {
     return std::tie(Traits, Names) < std::tie(Other.Traits, Other.Names);
   }
 };
-
-/// An upload, a download or a launch, for one symbol, as one root reaches it.
-struct Access {
-  const HostProgram::Root *From;
-  const Step *At;
-  const Variable *Var;
-  unsigned File;
-  StringRef Kernel;
-  uint8_t Data = 0, Stream = 0, Device = 0;
-  bool IsInLegacy = true, IsUnfenced = false, IsUnlocked = false;
-  /// Another thread may upload meanwhile; and from another place.
-  bool IsContended = false, HasRival = false;
-  /// Its offset is chosen at run time, so each call may have a part of its own.
-  bool HasSlot = false;
-  /// The global that a synchronous upload copies, if it is one.
-  const Source *Table = nullptr;
-};
-
-/// An upload, or null, and a launch that may follow it.
-using Pair = std::pair<Access *, Access *>;
 
 struct State {
   /// The uploads of this thread, each with whether a lock was held since.
@@ -96,22 +62,12 @@ struct State {
   }
 };
 
-class Sharing {
+class Sharing : public Observations {
 public:
   explicit Sharing(HostProgram &P) : P(P) {}
   void run(const HostProgram::Root &Start, bool IsCut);
-  std::vector<Hazard> judge() const;
 
 private:
-  enum Fact : uint8_t {
-    Follows,
-    Unlocked,
-    OutlivesLock,
-    OutlivesCall,
-    MayOutliveCall,
-    Downloads,
-    NotWalked
-  };
   struct Activation {
     Function Runs;
     bool StartsThread;
@@ -133,16 +89,11 @@ private:
   void execute(const Step &S, State &Now);
   Outcome call(const Function &F, ArrayRef<Source> Arguments,
                const State &Before, bool StartsThread);
-  bool isPerCall(const Access &Upload) const;
-  std::optional<Hazard::Kind> judge(Fact What, const Access &Upload,
-                                    const Access &Launch) const;
 
   HostProgram &P;
   const HostProgram::Root *Root = nullptr;
   std::deque<Activation> Stack;
   std::map<std::pair<unsigned, StringRef>, Source> Globals;
-  /// The places that any step may have written.
-  DenseSet<const Source *> Assigned;
   std::map<std::tuple<const HostFunction *, std::vector<Source>, State, bool>,
            Outcome>
       Known;
@@ -150,10 +101,6 @@ private:
   std::map<std::tuple<const void *, const Step *, const Variable *, StringRef>,
            Access>
       Accesses;
-  SetVector<Access *> Uploads;
-  SetVector<std::pair<unsigned, Pair>> Facts;
-  /// The roots in which threads take turns by other means than a lock.
-  DenseSet<const void *> Coordinated;
   unsigned Steps = 0, Changes = 0;
   uint8_t Device = 0;
   bool InTeam = false;
@@ -161,13 +108,9 @@ private:
 
 } // namespace
 
-static const Term &argumentOf(const Step &S, size_t Index) {
-  static const Term Zero{Term::Literal};
-  return Index < S.Arguments.size() ? S.Arguments[Index] : Zero;
-}
-
 static Source asThreadSees(Source Value) {
   Value.Traits |= Value.Traits & Counter ? Threads : 0;
+  Value.Traits |= Value.Traits & asStream(Counter) ? asStream(Threads) : 0;
   return Value;
 }
 
@@ -186,7 +129,7 @@ Source *Sharing::placeOf(const Term &Address) {
 Source Sharing::evaluate(const Term &T) {
   Source *Place = T.Parts.empty() ? placeOf(T) : nullptr;
   Source Result =
-      Place ? *Place : Source{uint8_t(T.Name == "thread" ? Threads : 0)};
+      Place ? *Place : Source{TraitSet(T.Name == "thread" ? Threads : 0)};
   if (unsigned File = Stack.back().Runs.File;
       T.What == Term::Global &&
       (P.table(File, T.Name) || !P.kernel(File, T.Name).Name.empty() ||
@@ -194,6 +137,8 @@ Source Sharing::evaluate(const Term &T) {
     Result.Names.insert({File, T.Name});
   for (const Term &Part : T.Parts)
     Result.add(evaluate(Part));
+  if (T.What == Term::LoadStream)
+    Result.Traits = asStream(Result.Traits);
   bool IsCaptured =
       T.What == Term::Local && !T.Name.empty() && Stack.back().StartsThread;
   return IsCaptured || InTeam ? asThreadSees(Result) : Result;
@@ -217,7 +162,7 @@ Access &Sharing::access(const Step &S, const Variable *V, StringRef Kernel,
   bool IsThreadsOwn = IsDefault
                           ? In.Graph->HasPerThreadDefault
                           : Stream.What == Term::Literal && Stream.Number > 1;
-  A.Stream |= evaluate(Stream).Traits | (IsThreadsOwn ? Threads : 0);
+  A.Stream |= ofStream(evaluate(Stream).Traits) | (IsThreadsOwn ? Threads : 0);
   A.IsInLegacy &= Stream.What == Term::Literal && !IsThreadsOwn;
   A.Device |= Device;
   return A;
@@ -241,7 +186,7 @@ void Sharing::transfer(const Step &S, State &Now) {
     Upload.HasSlot = To.Name == "+" && To.Parts.back().What != Term::Literal;
     if (S.What == Step::Transfer && argumentOf(S, 1).What == Term::Global)
       Upload.Table = placeOf(argumentOf(S, 1));
-    Upload.Data |= From.Traits;
+    Upload.Data |= ofData(From.Traits);
     Upload.IsUnfenced |= !Now.IsFenced;
     Upload.IsUnlocked |= !Now.IsLocked;
     Upload.IsContended |= InTeam;
@@ -259,7 +204,7 @@ void Sharing::launch(const Step &S, State &Now) {
     const Kernel &Runs = P.kernel(File, Name);
     for (const KernelRead &Read : Runs.Reads) {
       Access &Launch = access(S, Read.Var, Runs.Name, argumentOf(S, 1));
-      Launch.HasSlot = !Read.Use->IsFixed;
+      Launch.IsIndexed = !Read.Use->IsFixed;
       bool HasOwn = false;
       for (auto [Upload, IsLocked] : Now.Uploaded) {
         const Term &To = argumentOf(*Upload->At, 0);
@@ -321,7 +266,7 @@ void Sharing::enter(const Step &S, State &Now) {
       return;
     }
     for (auto [T, Value, Before] : zip(Given, Values, Arguments))
-      assign(T, {uint8_t(Value.Traits & ~Before.Traits),
+      assign(T, {TraitSet(Value.Traits & ~Before.Traits),
                  set_difference(Value.Names, Before.Names)});
     assign(argumentOf(S, 1), Values.back());
     After ? void(After->add(Left)) : void(After = Left);
@@ -347,13 +292,13 @@ void Sharing::execute(const Step &S, State &Now) {
   case Step::Store:
     // Only a scalar is a counter: a table that a loop fills is then the same.
     if (First.What != Term::Local)
-      Value.Traits &= ~Counter;
+      Value.Traits &= ~(Counter | asStream(Counter));
     else if (argumentOf(S, 1).What == Term::Apply &&
              placeOf(argumentOf(S, 1)) == placeOf(First))
       Value.Traits |= Counter;
     return assign(First, Value);
   case Step::Fresh:
-    return assign(First, {uint8_t(Value.Traits | Unseen)});
+    return assign(First, {TraitSet(Value.Traits | Unseen)});
   case Step::Copy:
   case Step::Touch:
   case Step::Append:
@@ -367,9 +312,9 @@ void Sharing::execute(const Step &S, State &Now) {
         [&](const Step &, const Term &) { IsKept = true; });
     bool IsInThread =
         InTeam || any_of(Stack, std::mem_fn(&Activation::StartsThread));
-    return assign(First, {uint8_t(IsKept       ? Kept
-                                  : IsInThread ? Made | Threads
-                                               : Made)});
+    return assign(First, {asStream(IsKept       ? Kept
+                                   : IsInThread ? Made | Threads
+                                                : Made)});
   }
   case Step::Call:
   case Step::Spawn:
@@ -414,7 +359,7 @@ void Sharing::execute(const Step &S, State &Now) {
         Now.Running.erase(Each);
     return;
   case Step::SetDevice:
-    Device |= evaluate(First).Traits;
+    Device |= ofStream(evaluate(First).Traits);
     return;
   default:
     return;
@@ -440,7 +385,7 @@ Sharing::Outcome Sharing::call(const Function &F, ArrayRef<Source> Arguments,
                    [](const Step &S) { return S.What == Step::Return; }));
   };
   std::vector<std::optional<State>> Entering(Blocks.size());
-  std::vector<uint8_t> Chosen(Blocks.size());
+  std::vector<TraitSet> Chosen(Blocks.size());
   std::optional<State> Exit;
   Entering[0] = Before;
   bool WasInTeam = InTeam;
@@ -500,101 +445,6 @@ void Sharing::run(const HostProgram::Root &Start, bool IsCut) {
       Facts.insert({NotWalked, Each});
 }
 
-bool Sharing::isPerCall(const Access &Upload) const {
-  // Two entries may each upload a fixed table of their own.
-  return Upload.Data & PerCall || any_of(Uploads, [&](const Access *Other) {
-           return Other->Var == Upload.Var && Other->From != Upload.From &&
-                  !Other->HasSlot && !Other->From->IsCalled &&
-                  argumentOf(*Other->At, 0).Name ==
-                      argumentOf(*Upload.At, 0).Name &&
-                  serialize(argumentOf(*Other->At, 1)) !=
-                      serialize(argumentOf(*Upload.At, 1));
-         });
-}
-
-std::optional<Hazard::Kind> Sharing::judge(Fact What, const Access &Upload,
-                                           const Access &Launch) const {
-  const HostFunction &Entry = *Launch.From->Start.Graph;
-  bool IsOwn = Upload.From == Launch.From;
-  if (What == NotWalked) {
-    // Repeating the only upload of a table that nothing writes changes no byte.
-    bool IsFixed = Upload.Table && !Assigned.contains(Upload.Table) &&
-                   none_of(Uploads, [&](const Access *Other) {
-                     return Other->Var == Upload.Var && Other->At != Upload.At;
-                   });
-    return IsFixed ? std::nullopt
-                   : std::optional(Hazard::UploadOvertakesKernel);
-  }
-  if (IsOwn && Upload.IsContended && !(Upload.Device & Threads) &&
-      (Upload.Data & (Threads | Counter | Unseen) || Upload.HasRival)) {
-    if (What == Unlocked)
-      return Hazard::SharedByThreads;
-    if (What == OutlivesLock && Launch.Stream & Threads && !Upload.IsInLegacy)
-      return Hazard::LockEndsEarly;
-  }
-  if (Launch.From->isMain() || Upload.From->isMain())
-    return std::nullopt;
-  if (What == Downloads)
-    return Entry.TakesObject && Upload.Var->OnDevice.MayBeWritten &&
-                   !Launch.From->IsCalled
-               ? std::optional(Hazard::SharedResult)
-               : std::nullopt;
-  if (!IsOwn && What == Follows && Upload.From->Start.Graph->IsConstructor &&
-      Entry.TakesObject && Upload.Data & Callers)
-    return Hazard::SharedByObjects;
-  if ((What != OutlivesCall && What != MayOutliveCall) || !Upload.IsUnfenced ||
-      !(IsOwn ? isPerCall(Upload) || Upload.Var->OnDevice.MayBeWritten
-              : Upload.Data & PerCall))
-    return std::nullopt;
-  bool IsForeign =
-      Launch.Stream & Made
-          ? Launch.Stream & Objects
-          : Launch.Stream & (Launch.Stream & Kept ? PerCall : PerCall | Unseen);
-  if (IsForeign)
-    return IsOwn ? Hazard::SharedByCalls : Hazard::SharedBySetter;
-  return IsOwn && Upload.Device & PerCall && Upload.IsUnlocked
-             ? std::optional(Hazard::SharedOnDevice)
-             : std::nullopt;
-}
-
-std::vector<Hazard> Sharing::judge() const {
-  std::vector<Hazard> Found;
-  for (auto [What, Each] : Facts) {
-    const Access &Launch = *Each.second;
-    // With no upload of its own, a launch reads what any other entry has set.
-    for (const Access *Upload :
-         Each.first ? ArrayRef(Each.first) : Uploads.getArrayRef()) {
-      if (Upload->Var != Launch.Var || (Upload->HasSlot && Launch.HasSlot) ||
-          (!Each.first && (Upload->From == Launch.From ||
-                           Upload->From->IsCalled || Launch.From->IsCalled)))
-        continue;
-      std::optional<Hazard::Kind> Kind = judge(Fact(What), *Upload, Launch);
-      bool IsOfThreads =
-          Kind == Hazard::SharedByThreads || Kind == Hazard::LockEndsEarly;
-      // In a program, the callers that were not seen decide.
-      bool IsOpen = P.Link.Files.hasOutsideUsers(Launch.From->Start.File);
-      if (!Kind ||
-          (!IsOpen && Kind != Hazard::SharedByCalls &&
-           Kind != Hazard::SharedBySetter && !IsOfThreads && What != NotWalked))
-        continue;
-      bool IsSure =
-          IsOfThreads
-              ? !Coordinated.contains(Launch.From) &&
-                    (Upload->Data & (Threads | Counter) || Upload->HasRival)
-              : IsOpen && What != MayOutliveCall && What != NotWalked;
-      Found.push_back(
-          {*Kind, Launch.Var, Upload->File, Upload->At->Where, Launch.At->Where,
-           Launch.Kernel.str(),
-           (Kind == Hazard::SharedByObjects || Kind == Hazard::SharedBySetter
-                ? Upload->From
-                : Launch.From)
-               ->Start.Graph,
-           !IsSure || Upload->HasSlot});
-    }
-  }
-  return Found;
-}
-
 std::vector<Hazard> findOverlaps(HostProgram &P,
                                  const DenseSet<const HostFunction *> &Cut) {
   Sharing Rule(P);
@@ -604,7 +454,7 @@ std::vector<Hazard> findOverlaps(HostProgram &P,
       if (!Each.IsCalled || (Each.Start.Graph->isExported() &&
                              P.Link.Files.hasOutsideUsers(Each.Start.File)))
         Rule.run(Each, Cut.contains(Each.Start.Graph));
-  return Rule.judge();
+  return judgeSharing(P.Link, Rule);
 }
 
 } // namespace cmem::races
