@@ -278,6 +278,8 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
     Side.Constants.push_back(D->getNameAsString());
   findLaunches(Unit, Side.Host);
   findHostUses(Unit, Side.Host);
+  for (const UseIfCalled &Each : Side.Host.UsesIfCalled)
+    Side.Wanted.push_back(Each.Identifier);
   needReceivers(Unit);
   EntryPoints Found = IsDevice ? findEntryPoints(Unit) : EntryPoints();
   auto Writes =

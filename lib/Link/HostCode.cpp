@@ -73,6 +73,15 @@ void Linked::addUsersOfLibraries(unsigned Unit) {
   }
 }
 
+void Linked::addUsesOfCallers(unsigned Unit) {
+  for (const UseIfCalled &Each : Code.hostOf(Unit).UsesIfCalled)
+    if (any_of(seq(Code.fileCount()), [&](unsigned File) {
+          return is_contained(Code.hostOf(File).Callees, Each.Symbol) &&
+                 !Files.bind(File, Unit, Each.Identifier).Files.empty();
+        }))
+      Hosts[Unit].Uses.push_back(&Each.Use);
+}
+
 bool Linked::isStarted(const DeviceFunction &F) const {
   return Called.count(F.Entry) ||
          any_of(Hosts[F.In.Unit].Launches,

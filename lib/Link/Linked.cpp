@@ -64,8 +64,10 @@ Linked::Linked(const Codebase &Code)
   }
   for (unsigned File : seq(Code.fileCount()))
     Code.isUnit(File) ? addLaunches(File) : addHostFile(File);
-  for (unsigned Unit : seq<unsigned>(Code.Units.size()))
+  for (unsigned Unit : seq<unsigned>(Code.Units.size())) {
     addUsersOfLibraries(Unit);
+    addUsesOfCallers(Unit);
+  }
   if (!Guessed.empty())
     Gaps.push_back(
         {Gap::UnknownLinks,

@@ -146,6 +146,7 @@ private:
   void addHostFile(unsigned File);
   void addLaunches(unsigned File);
   void addUsersOfLibraries(unsigned Unit);
+  void addUsesOfCallers(unsigned Unit);
   void noteGuess(unsigned From, StringRef Name, const Binding &Chosen);
   Binding bindTable(unsigned File, StringRef Symbol) const;
   Binding bindKernel(unsigned File, StringRef Symbol) const;

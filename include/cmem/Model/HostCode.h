@@ -76,10 +76,10 @@ struct HostUse {
   /// host linker keeps one unit's body of it.
   std::string InlineFunction;
 
+  /// Whether it hands the runtime the device's variable, to be written.
+  bool reachesDevice() const { return What == Upload || What == DeviceAddress; }
   /// Whether the device's variable may get a value through this use.
-  bool mayFill() const {
-    return What == Upload || What == DeviceAddress || What == Escape;
-  }
+  bool mayFill() const { return reachesDevice() || What == Escape; }
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("symbol", Symbol);
@@ -96,6 +96,20 @@ inline ArrayRef<StringRef> enumNames(HostUse::Kind) {
       "read",  "write",  "kernel-argument", "copy-argument"};
   return Names;
 }
+
+/// A use that counts only if another file's host code calls a
+/// `__host__ __device__` function.
+struct UseIfCalled {
+  HostUse Use;
+  /// The function's.
+  std::string Symbol, Identifier;
+
+  template <class Visitor> void fields(Visitor &&Field) {
+    Field("use", Use);
+    Field("symbol", Symbol);
+    Field("identifier", Identifier);
+  }
+};
 
 /// A call of cudaMemcpyToSymbol or its kin.
 struct SymbolCall {
@@ -202,6 +216,10 @@ struct HostSide {
   std::vector<std::string> Uploaders;
   /// Of a C or C++ file: the variables that it defines for the host linker.
   std::vector<HostUse> Definitions;
+  std::vector<UseIfCalled> UsesIfCalled;
+  /// The symbols of other files' functions that its host code calls, and that
+  /// may be for both sides.
+  std::vector<std::string> Callees;
 
   template <class Visitor> void fields(Visitor &&Field) {
     Field("launches", Launches);
@@ -212,6 +230,8 @@ struct HostSide {
     Field("functions", Functions);
     Field("uploaders", Uploaders);
     Field("definitions", Definitions);
+    Field("usesIfCalled", UsesIfCalled);
+    Field("callees", Callees);
   }
 };
 

@@ -403,9 +403,7 @@ std::vector<HostFunction> GraphBuilder::run(const DeclSet &Uploaders) {
 }
 
 void findHostFlow(ParsedUnit &Unit, HostSide &Into) {
-  bool Uploads = llvm::any_of(Into.Uses, [](const HostUse &U) {
-    return U.What == HostUse::Upload || U.What == HostUse::DeviceAddress;
-  });
+  bool Uploads = llvm::any_of(Into.Uses, std::mem_fn(&HostUse::reachesDevice));
   DeclSet Uploaders = findUploaders(Unit);
   Into.Functions = GraphBuilder(Unit).run(Uploaders);
   for (const ValueDecl *D : Uploaders)

@@ -47,6 +47,7 @@ private:
                      const ValueDecl *Within, const VarDecl *Variable,
                      const HostValues::Frame *Entered = nullptr);
   DeclSet calledOnlyByKernels();
+  void findCallsAcrossFiles();
   void findWrongSymbols(const ValueDecl *D);
   bool isHostCompilersCopy(const VarDecl *V) const;
   void add(HostUse::Kind What, const Trail &T, StringRef Callee = "");
@@ -56,6 +57,9 @@ private:
   HostValues Values;
   HostSide &Into;
   llvm::DenseSet<const CallExpr *> Described;
+  /// The functions for both sides through which other files can run each.
+  llvm::DenseMap<const ValueDecl *, SmallVector<const ValueDecl *, 1>>
+      ExportedCallers;
 };
 
 } // namespace
@@ -81,18 +85,22 @@ static bool accessesMemory(StringRef Function) {
 void HostUseFinder::add(HostUse::Kind What, const Trail &T, StringRef Callee) {
   if (!Unit.isSymbol(T.Variable))
     return;
+  HostUse Use{Unit.symbolOf(T.Variable), What,
+              Unit.Where.locate(T.Origin->getExprLoc()), Callee.str()};
   // If only the device's side says __constant__, the host's copy is meant.
-  if (!Unit.Mode.HostOnly && isOnHost(T.Variable) &&
-      !HostUse{"", What}.mayFill())
-    What = HostUse::Named;
-  bool Fills = What == HostUse::Upload || What == HostUse::DeviceAddress;
+  if (!Unit.Mode.HostOnly && isOnHost(T.Variable) && !Use.mayFill())
+    Use.What = HostUse::Named;
+  bool Fills = Use.reachesDevice();
   // An upload in a function that nobody calls fills nothing, and a function
   // for both sides may be meant for the device.
-  if (!T.CanRun && (Fills || What == HostUse::Escape || isOnDevice(T.Within)))
-    What = HostUse::Named;
-  Into.Uses.push_back({Unit.symbolOf(T.Variable), What,
-                       Unit.Where.locate(T.Origin->getExprLoc()),
-                       Callee.str()});
+  if (!T.CanRun && (Use.mayFill() || isOnDevice(T.Within))) {
+    if (Use.What != HostUse::Named && !Use.mayFill())
+      for (const ValueDecl *F : ExportedCallers.lookup(T.Namer))
+        Into.UsesIfCalled.push_back(
+            {Use, Unit.symbolOf(F), F->getNameAsString()});
+    Use.What = HostUse::Named;
+  }
+  Into.Uses.push_back(std::move(Use));
   if (Fills && isa<FunctionDecl>(T.Namer) &&
       Unit.linkageOf(T.Namer) == Linkage::Weak &&
       !T.Namer->hasAttr<AlwaysInlineAttr>())
@@ -306,7 +314,24 @@ DeclSet HostUseFinder::calledOnlyByKernels() {
   return Found;
 }
 
+void HostUseFinder::findCallsAcrossFiles() {
+  for (const ValueDecl *D : Unit.HostCode)
+    if (const auto *F = dyn_cast<FunctionDecl>(D);
+        F && !F->isDefined() && Unit.Where.isUsers(F->getLocation()) &&
+        (Unit.Mode.HostOnly || isOnDevice(F) || !F->isCXXClassMember()))
+      Into.Callees.push_back(Unit.symbolOf(F));
+  if (Unit.Constants.empty() && Unit.Globals.empty())
+    return;
+  for (const ValueDecl *F : Unit.Graph.definitions())
+    if (isOnHost(F) && !Unit.HostCode.contains(F) && Unit.isExported(F))
+      for (const ValueDecl *D : Unit.Graph.closure(F, [](const Use &U) {
+             return U.IsEvaluated && isOnHost(U.Target);
+           }))
+        ExportedCallers[D].push_back(F);
+}
+
 void HostUseFinder::run() {
+  findCallsAcrossFiles();
   DeclSet Code = Unit.Graph.definitions();
   Code.insert_range(Unit.HostCode);
   Code.remove_if([](const ValueDecl *D) { return !isOnHost(D); });

@@ -73,9 +73,7 @@ static void addCallers(const Codebase &Code, std::set<std::string> &Wanted) {
   llvm::StringSet<> Leading, Unnamed = unnamedGlobals(Code);
   for (const UnitSummary &U : Code.Units) {
     if (llvm::all_of(U.Host.Uses, [&](const HostUse &Use) {
-          return Unnamed.contains(Use.Symbol) ||
-                 (Use.What != HostUse::Upload &&
-                  Use.What != HostUse::DeviceAddress);
+          return Unnamed.contains(Use.Symbol) || !Use.reachesDevice();
         }))
       continue;
     Wanted.insert(U.Host.Uploaders.begin(), U.Host.Uploaders.end());

@@ -234,6 +234,10 @@ std::vector<std::string> Survey::Impl::chooseHostFiles(bool ForAnyUnits) {
         Naming.set(Number);
     Chosen &= Naming;
   }
+  // It may run the host's version of a function that uses a variable.
+  for (const UnitSummary &U : Code.Units)
+    for (const UseIfCalled &Each : U.Host.UsesIfCalled)
+      Chosen |= users(Each.Identifier, InSoundUnits);
   NameSet Paths;
   for (const std::string &Path : Code.Build.Around.HostSources) {
     unsigned Number = Graph.add(Path);
