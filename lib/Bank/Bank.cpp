@@ -340,6 +340,12 @@ std::vector<Gap> findBankGaps(const Bank &B, const Codebase &Code) {
          Name + " fits only if it also takes a C++ object or -lcudart_static; "
                 "otherwise nvlink crashes",
          Subject + " beside host code"});
+  else if (B.Fatal && !B.IsFatalLive)
+    Gaps.push_back({Gap::UndecidedSize, Where,
+                    "whether nvlink survives dropping the pointer " +
+                        quote(B.Fatal->Name) + " from " + Name +
+                        ", as it seldom does",
+                    Subject + " without a pointer"});
   else if (B.Result == Outcome::Unsettled && L.Least == L.Most)
     Gaps.push_back({Gap::UndecidedSize, Where,
                     "whether " + Name + " fits depends on the optimiser",

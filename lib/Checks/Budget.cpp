@@ -70,7 +70,7 @@ static void explainOutcome(Finding &F, const Bank &B, const Codebase &Code) {
                             "compiles it"});
   if (!B.Link && Code.Units[B.Units.front()].File != F.Where.File)
     F.Notes.push_back({{Code.Units[B.Units.front()].File, 1, 1},
-                       "the bank is that of this unit"});
+                       "the bank is that of this translation unit"});
 }
 
 static void checkBank(CheckContext &Context, const Bank &B) {

@@ -30,7 +30,8 @@ ArrayRef<CheckInfo> allChecks() {
   static const CheckInfo Checks[] = {
       {"cmem-budget",
        "A translation unit or a device link exceeds the constant bank",
-       "All constants of a unit, or of a device link, share 64 KB. Move the "
+       "All constants of a translation unit, or of a device link, share 64 KB. "
+       "Move the "
        "largest to global memory.",
        checkBudget, CheckInfo::Constants, OfBudget},
       {"cmem-device-write", "Device code stores to constant memory",
@@ -49,7 +50,8 @@ ArrayRef<CheckInfo> allChecks() {
        checkDivergentRead, CheckInfo::Constants, OfRead},
       {"cmem-duplicate",
        "A link has a variable more than once, or lacks its definition",
-       "Each copy takes room in the bank. Define the variable in one unit, and "
+       "Each copy takes room in the bank. Define the variable in one "
+       "translation unit, and "
        "declare it extern in the others.",
        checkDuplicate, CheckInfo::AllUnits, OfDuplicate},
       {"cmem-host-access",
@@ -72,11 +74,13 @@ ArrayRef<CheckInfo> allChecks() {
        "the variable itself, and a count in bytes.",
        checkSymbolCall},
       {"cmem-total", "All translation units together exceed one constant bank",
-       "One device link of these units would overflow. Move the largest "
+       "One device link of these translation units would overflow. Move the "
+       "largest "
        "variables to global memory.",
        checkTotal, CheckInfo::AllUnits, OfTotal},
       {"cmem-unfilled", "Kernels read a constant that nothing fills",
-       "The kernels read zeros. Upload the variable in each unit that has a "
+       "The kernels read zeros. Upload the variable in each translation unit "
+       "that has a "
        "copy of it, or give it an initialiser.",
        checkUnfilled},
       {"cmem-uniform-walk",
@@ -86,7 +90,7 @@ ArrayRef<CheckInfo> allChecks() {
        checkUniformWalk},
       {"cmem-unused", "A constant takes room, and no device code reads it",
        "The bank has 64 KB for all constants. Remove the variable, or keep it "
-       "out of the units that do not read it.",
+       "out of the translation units that do not read it.",
        checkUnused, CheckInfo::Constants, OfUnused},
       {"cmem-upload-order",
        "A kernel may read a constant before, or while, it is uploaded",

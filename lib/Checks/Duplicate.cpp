@@ -41,9 +41,11 @@ static void reportCopies(CheckContext &Context, const Bank &B,
     if (S->Var->Where != V.Where)
       F.Notes.push_back({S->Var->Where, "it is also defined here"});
   F.Advice.push_back(
-      {V.Where, V.isUsers() ? "declare it 'extern __constant__' in a header, "
-                              "and define it in one unit"
-                            : "include this library's header in fewer units"});
+      {V.Where,
+       V.isUsers()
+           ? "declare it 'extern __constant__' in a header, "
+             "and define it in one translation unit"
+           : "include this library's header in fewer translation units"});
 }
 
 static void reportHostDefinitions(CheckContext &Context) {
@@ -54,8 +56,9 @@ static void reportHostDefinitions(CheckContext &Context) {
                   quote(V->Name) + " is defined in " + Context.unitName(Unit) +
                       " and in " + displayPath(Context.Code.pathOf(File)) +
                       ", which the host linker refuses")
-          .Advice.push_back({V->Where, "declare it 'extern __constant__' in a "
-                                       "header, and define it in one unit"});
+          .Advice.push_back({V->Where,
+                             "declare it 'extern __constant__' in a "
+                             "header, and define it in one translation unit"});
 }
 
 /// nvlink resolves a declaration if any code reads it, launched or not.
@@ -89,16 +92,18 @@ static void checkDeclaration(CheckContext &Context, const DeviceLink &Link,
           ? quote(V.Name) + " is declared with " + counted(V.Bytes, "byte") +
                 " and defined with " + grouped(Defined->Bytes) + " in " +
                 Link.title() + ", which nvlink refuses"
-          : "no unit of " + Link.title() + " defines " + quote(V.Name) +
-                ", which nvlink refuses");
+          : "no translation unit of " + Link.title() + " defines " +
+                quote(V.Name) + ", which nvlink refuses");
   F.Notes.push_back({Read->Where, "it is read here"});
   if (Defined || Local)
-    F.Notes.push_back({(Defined ? Defined : Local)->Where,
-                       Defined ? "it is defined here"
-                               : "other units cannot name this definition, "
-                                 "which is const or static"});
-  F.Advice.push_back({V.Where, "declare it 'extern __constant__' in a header, "
-                               "and define it in one unit that includes it"});
+    F.Notes.push_back(
+        {(Defined ? Defined : Local)->Where,
+         Defined ? "it is defined here"
+                 : "other translation units cannot name this definition, "
+                   "which is const or static"});
+  F.Advice.push_back(
+      {V.Where, "declare it 'extern __constant__' in a header, "
+                "and define it in one translation unit that includes it"});
 }
 
 void checkDuplicate(CheckContext &Context) {

@@ -55,9 +55,9 @@ static Finding *reportCrossing(CheckContext &Context, bool IsOfLink,
 void checkTotal(CheckContext &Context) {
   const Codebase &Code = Context.Code;
   const CheckOptions &Options = Context.Options.front();
-  if (Finding *F = reportCrossing(Context, /*IsOfLink=*/false, Options.MaxTotal,
-                                  Severity::Error,
-                                  "; that is over the budget for all units")) {
+  if (Finding *F = reportCrossing(
+          Context, /*IsOfLink=*/false, Options.MaxTotal, Severity::Error,
+          "; that is over the budget for all translation units")) {
     F->IsOverflow = true;
     return;
   }

@@ -76,9 +76,10 @@ static std::string cure(const Codebase &Code, const Copy &C, bool HasUpload) {
            "before the launch";
   if (Code.Units[C.In.Unit].Mode.Relocatable)
     return "declare it 'extern __constant__' in a header, without static, and "
-           "define it in one unit: this build links device code";
-  return "without -rdc=true each unit has its own copy, even of an extern "
-         "variable: upload it in each unit that reads it, or build with "
+           "define it in one translation unit: this build links device code";
+  return "without -rdc=true each translation unit has its own copy, even of an "
+         "extern "
+         "variable: upload it in each one that reads it, or build with "
          "-rdc=true and define it once";
 }
 
@@ -105,7 +106,7 @@ static void checkInlineSetter(CheckContext &Context, const Copy &C,
           ", and an inline function that uploads it may fill only one of them");
   F.Notes.push_back({Own.front()->Where,
                      "unless each call is inlined, the linker keeps one "
-                     "unit's body of this function"});
+                     "translation unit's body of this function"});
   F.Kernels.push_back({By.Entry->Name});
   F.Advice.push_back({Own.front()->Where, "make the function static"});
 }

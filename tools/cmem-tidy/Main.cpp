@@ -59,7 +59,7 @@ static Text
     BuildLog("build-log", Input, "file",
              "Take the commands from a build's output; - is standard input");
 static List Excluded("exclude", Input, "glob",
-                     "Leave out the units that match");
+                     "Leave out the translation units that match");
 static List ExtraArgs("extra-arg", Input, "flag",
                       "Append a flag to each command");
 static List ExtraArgsBefore("extra-arg-before", Input, "flag",
@@ -135,13 +135,14 @@ static Switch Strict("strict", Gate, "",
 static Number MaxGrowth("max-growth", Gate, "bytes",
                         "Fail if a bank has grown by more since the baseline");
 static Number MaxTotal("max-total", Gate, "bytes",
-                       "Fail if all units together hold more");
+                       "Fail if all translation units together hold more");
 static Switch
     AllowIncomplete("allow-incomplete", Gate, "",
                     "Do not fail for a unit that was not fully analysed");
 
 static Option<cl::opt<unsigned>>
-    Jobs("j", Speed, "n", "Units at a time (default: all cores)", cl::Prefix);
+    Jobs("j", Speed, "n", "Translation units at a time (default: all cores)",
+         cl::Prefix);
 static Text Shard("shard", Speed, "i/n", "Summarise one share of the units");
 static Text CacheDirectory("cache-dir", Speed, "dir",
                            "The cache (default: ~/.cache/cmem-tidy)");
