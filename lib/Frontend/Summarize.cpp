@@ -315,6 +315,9 @@ SideContents summarize(ASTContext &AST, const SourceWatch &Watch,
   Pass.Members = findMemberReads(Unit, Found.Sliced);
   Pass.Entries = std::move(Found.Points);
   llvm::append_range(Side.Wanted, Found.Wanted);
+  // Lowering is the peak of memory, and only describeKernels comes after it.
+  if (!Parameters)
+    Unit.Graph.forgetParents();
   std::vector<ParameterUse> Uses =
       lowerToSlice(Unit, Found.Sliced, Pass, Side.Gaps);
   if (!Parameters)

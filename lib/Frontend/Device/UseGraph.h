@@ -96,6 +96,11 @@ public:
   const clang::Stmt *parentOf(const clang::Stmt *S) const {
     return Parents.lookup(S).first;
   }
+  /// Frees their memory; parentOf must not be called again.
+  void forgetParents() {
+    Parents = decltype(Parents)();
+    Ancestors = decltype(Ancestors)();
+  }
   enum class Ancestor : uint8_t { Conditional, Dead, Declaring };
   /// The nearest statement from \p S upwards that \p Matches, or null. The
   /// answers are kept under \p Kind, since generated code nests thousands deep.
