@@ -45,20 +45,23 @@ struct State {
   std::set<Access *> Live;
   /// On every path: a shared lock is held; all earlier work was waited for.
   bool IsLocked = false, IsFenced = false;
+  /// The mutexes that may be held.
+  Mutexes Held{};
 
   bool add(const State &More) {
     State Before = *this;
     set_union(Uploaded, More.Uploaded);
     set_union(Running, More.Running);
     set_union(Live, More.Live);
+    set_union(Held, More.Held);
     IsLocked &= More.IsLocked;
     IsFenced &= More.IsFenced;
     return Before < *this || *this < Before;
   }
   bool operator<(const State &Other) const {
-    return std::tie(Uploaded, Running, Live, IsLocked, IsFenced) <
+    return std::tie(Uploaded, Running, Live, IsLocked, IsFenced, Held) <
            std::tie(Other.Uploaded, Other.Running, Other.Live, Other.IsLocked,
-                    Other.IsFenced);
+                    Other.IsFenced, Other.Held);
   }
 };
 
@@ -189,6 +192,7 @@ void Sharing::transfer(const Step &S, State &Now) {
     Upload.Data |= ofData(From.Traits);
     Upload.IsUnfenced |= !Now.IsFenced;
     Upload.IsUnlocked |= !Now.IsLocked;
+    set_union(Upload.Held, Now.Held);
     Upload.IsContended |= InTeam;
     for (const Access *Other : Now.Live) {
       Upload.IsContended |= Other->Var == V;
@@ -329,6 +333,9 @@ void Sharing::execute(const Step &S, State &Now) {
   case Step::Lock:
     // An object's or a thread's own mutex keeps nobody out.
     Now.IsLocked |= !(evaluate(argumentOf(S, 1)).Traits & (Objects | Threads));
+    Now.Held.insert(argumentOf(S, 1).What == Term::Global
+                        ? placeOf(argumentOf(S, 1))
+                        : nullptr);
     return;
   case Step::Unlock:
     for (auto [Each, IsDoubted] : Now.Running)
@@ -339,6 +346,7 @@ void Sharing::execute(const Step &S, State &Now) {
       Now.Uploaded.insert({Upload, false});
     }
     Now.IsLocked = false;
+    Now.Held.clear();
     return;
   case Step::Transfer:
   case Step::TransferAsync:

@@ -6,6 +6,7 @@
 
 #include "Shared.h"
 #include "cmem/Support/Serialize.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace llvm;
 
@@ -40,6 +41,16 @@ static bool isFixed(const Observations &Seen, const Access &Upload) {
          });
 }
 
+/// Whether no lock keeps the symbol's other uploads out. Each instance of a
+/// template has its own static mutex.
+static bool lacksCommonLock(const Observations &Seen, const Access &Upload) {
+  return Upload.IsUnlocked || any_of(Seen.Uploads, [&](const Access *Other) {
+           return Other->Var == Upload.Var && !Other->Held.empty() &&
+                  !Other->Held.count(nullptr) && !Upload.Held.count(nullptr) &&
+                  !set_intersects(Other->Held, Upload.Held);
+         });
+}
+
 /// Whether the stream of \p Launch can differ between calls.
 static bool hasForeignStream(const Access &Launch) {
   return Launch.Stream & (Launch.Stream & Made   ? Objects
@@ -57,7 +68,7 @@ static std::optional<Ruling> ruleOnReturn(const Observations &Seen,
     return std::nullopt;
   // A wait for the last call's kernel keeps out no thread that waited too.
   if (!Upload.IsUnfenced)
-    return IsOwn && Upload.IsUnlocked && hasForeignStream(Launch)
+    return IsOwn && hasForeignStream(Launch) && lacksCommonLock(Seen, Upload)
                ? std::optional(Ruling{Hazard::SharedByCalls, true})
                : std::nullopt;
   if (hasForeignStream(Launch))

@@ -15,6 +15,7 @@
 
 #include "HostProgram.h"
 #include "llvm/ADT/SetVector.h"
+#include <set>
 
 namespace cmem::races {
 
@@ -41,6 +42,9 @@ constexpr uint8_t ofData(TraitSet All) { return All & 0xff; }
 constexpr uint8_t ofStream(TraitSet All) { return ofData(All) | All >> 8; }
 constexpr TraitSet asStream(TraitSet All) { return ofStream(All) << 8; }
 
+/// Each stands for a global; null is a mutex that may be any.
+using Mutexes = std::set<const void *>;
+
 /// An upload, a download or a launch, for one symbol, as one root reaches it.
 struct Access {
   const HostProgram::Root *From;
@@ -57,6 +61,7 @@ struct Access {
   bool HasSlot = false, IsIndexed = false;
   /// Stands for the global that a synchronous upload copies, if it is one.
   const void *Table = nullptr;
+  Mutexes Held{};
 };
 
 /// An upload, or null, and a launch that may follow it.
