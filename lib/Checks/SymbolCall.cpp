@@ -195,9 +195,12 @@ static void checkCall(CheckContext &Context, unsigned Unit,
 }
 
 void checkSymbolCall(CheckContext &Context) {
-  for (unsigned Unit = 0; Unit < Context.Code.Units.size(); ++Unit)
+  for (auto [Unit, U] : llvm::enumerate(Context.Code.Units))
     for (const SymbolCall *Call : Context.Link.hostOf(Unit).Calls)
-      checkCall(Context, Unit, *Call);
+      // Without its configuration, code may define the qualifiers away.
+      if (Call->Given != SymbolCall::HostVariable ||
+          !findGap(U.Gaps, Gap::MissingHeader))
+        checkCall(Context, Unit, *Call);
 }
 
 } // namespace cmem

@@ -8,9 +8,10 @@
 /// Until a unit first declares a constant or a kernel, or launches or uploads,
 /// the bodies in outside headers can name none of these. So those of plain host
 /// functions are skipped, and those of templates wait until one is
-/// instantiated. The toolkit's and the C++ library's templates are instantiated
-/// only for the user's types, or when a later step asks for one. Where that
-/// proves too little, the unit is parsed again without shortcuts.
+/// instantiated. For the toolkit and the C++ library that holds throughout, and
+/// their templates are instantiated only for the user's types, or when a later
+/// step asks for one. Where that proves too little, the unit is parsed again
+/// without shortcuts.
 ///
 //===----------------------------------------------------------------------===//
 
