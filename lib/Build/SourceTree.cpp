@@ -149,7 +149,7 @@ bool mayHoldCuda(StringRef Path) {
       is_contained({".md", ".rst", ".txt", ".html", ".json", ".yml", ".yaml"},
                    sys::path::extension(Path));
   auto File = Kind != FileKind::Foreign && !IsProse
-                  ? expectedToOptional(readFile(Path))
+                  ? expectedToOptional(readFile(Path, /*Maps=*/true))
                   : std::nullopt;
   return File &&
          any_of(ArrayRef<StringRef>{"__constant__", "__device__", "__global__"},

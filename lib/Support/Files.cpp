@@ -54,9 +54,15 @@ std::string displayPath(StringRef Path) {
   return Path.str();
 }
 
-Expected<std::unique_ptr<MemoryBuffer>> readFile(StringRef Path) {
-  auto Buffer = shownOverlay().empty() ? MemoryBuffer::getFile(Path)
-                                       : sourceFiles()->getBufferForFile(Path);
+Expected<std::unique_ptr<MemoryBuffer>> readFile(StringRef Path, bool Maps) {
+  auto Buffer =
+      shownOverlay().empty()
+          ? MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                  /*RequiresNullTerminator=*/true,
+                                  /*IsVolatile=*/!Maps)
+          : sourceFiles()->getBufferForFile(Path, /*FileSize=*/-1,
+                                            /*RequiresNullTerminator=*/true,
+                                            /*IsVolatile=*/!Maps);
   if (!Buffer)
     return makeError("cannot read '" + displayPath(Path) +
                      "': " + Buffer.getError().message());

@@ -2,7 +2,8 @@
 # fails to link if one of them comes to need more.
 
 add_executable(cmem-core-tests EXCLUDE_FROM_ALL
-  BankTest.cpp BaselineTest.cpp FixTest.cpp FlagsTest.cpp LinkTest.cpp SerializeTest.cpp)
+  BankTest.cpp BaselineTest.cpp FilesTest.cpp FixTest.cpp FlagsTest.cpp LinkTest.cpp
+  SerializeTest.cpp)
 target_include_directories(cmem-core-tests PRIVATE "${PROJECT_SOURCE_DIR}/lib")
 target_link_libraries(cmem-core-tests PRIVATE
   -Wl,--whole-archive CMemChecks CMemBank CMemModel -Wl,--no-whole-archive

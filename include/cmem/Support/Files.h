@@ -27,7 +27,10 @@ bool isWithin(StringRef Path, StringRef Directory);
 /// \p Path relative to the working directory if it lies there.
 std::string displayPath(StringRef Path);
 
-Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef Path);
+/// Gives a copy, since a mapped file kills the process if an editor or a build
+/// truncates it. \p Maps is for a brief look at a file of any size.
+Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef Path,
+                                                       bool Maps = false);
 
 /// \p Text with \p Root left out, so that it is the same in any checkout.
 std::string withoutRoot(StringRef Text, StringRef Root);
