@@ -396,6 +396,8 @@ protected:
 
 class ReadMacros : public ReadPCHAndPreprocessAction {
 protected:
+  /// ScanAction calls it.
+  // NOLINTNEXTLINE(misc-override-with-different-visibility)
   void ExecuteAction() override {
     // Clang would repeat each -D, and so undo what the headers made of it.
     Preprocessor &PP = getCompilerInstance().getPreprocessor();
