@@ -47,13 +47,6 @@ FileKind kindOfFile(StringRef Path) {
       .Default(FileKind::Other);
 }
 
-bool isBuildScript(StringRef Path) {
-  StringRef Name = sys::path::filename(Path);
-  return Name.split('.').first.ends_with_insensitive("makefile") ||
-         Name.ends_with(".cmake") || Name.ends_with(".mk") ||
-         Name == "CMakeLists.txt" || Name == "meson.build";
-}
-
 Expected<bool> matchesGlob(ArrayRef<std::string> Patterns, StringRef File) {
   for (StringRef Pattern : Patterns) {
     StringRef Core = Pattern.rtrim('/');

@@ -40,8 +40,8 @@ Error checkOutputs(const Invocation &Request, ArrayRef<std::string> Inputs) {
               sys::fs::equivalent(Input, Path));
     };
     bool IsSource = kindOfFile(Path) != FileKind::Other ||
-                    isBuildScript(Path) ||
-                    sys::path::filename(Path) == ".clang-tidy";
+                    is_contained({"CMakeLists.txt", "Makefile", ".clang-tidy"},
+                                 sys::path::filename(Path));
     if (IsSource || any_of(Inputs, IsSame))
       return makeError("will not write over " + quote(Given) + ", which is " +
                        (IsSource ? "a source file" : "an input of this run"));

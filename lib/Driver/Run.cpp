@@ -343,6 +343,14 @@ Expected<std::unique_ptr<Report>> Pipeline::analyze(Codebase &Code) {
   return evaluate(Code, How);
 }
 
+static bool isBuildScript(StringRef Path) {
+  StringRef Name = sys::path::filename(Path);
+  return Name.contains_insensitive("makefile") || Name.ends_with(".cmake") ||
+         Name.ends_with(".mk") ||
+         is_contained(
+             {"CMakeLists.txt", "meson.build", "compile_commands.json"}, Name);
+}
+
 /// Sets the baseline to what the revision has, under today's flags and
 /// settings.
 Error Pipeline::recordRevision() {
@@ -354,9 +362,7 @@ Error Pipeline::recordRevision() {
     warn("--since takes the submodule " + quote(displayPath(Path)) +
          " as it is today");
   for (StringRef Path : make_first_range(Found->Earlier))
-    if (Request.Input.namesBuild() &&
-        (isBuildScript(Path) ||
-         sys::path::filename(Path) == "compile_commands.json"))
+    if (Request.Input.namesBuild() && isBuildScript(Path))
       warn(displayPath(Path) +
            " has changed, but --since reads the revision "
            "with today's flags; only --baseline notices what a flag causes");

@@ -26,9 +26,6 @@ enum class FileKind : uint8_t {
 
 FileKind kindOfFile(StringRef Path);
 
-/// Whether a build's flags may come from it.
-bool isBuildScript(StringRef Path);
-
 /// "OpenCL", for a file of those two kinds.
 StringRef languageOf(StringRef Path);
 
