@@ -31,8 +31,7 @@ ArrayRef<CheckInfo> allChecks() {
       {"cmem-budget",
        "A translation unit or a device link exceeds the constant bank",
        "All constants of a translation unit, or of a device link, share 64 KB. "
-       "Move the "
-       "largest to global memory.",
+       "Move the largest to global memory.",
        checkBudget, CheckInfo::Constants, OfBudget},
       {"cmem-device-write", "Device code stores to constant memory",
        "The store is lost, or traps. Declare the variable __device__, or "
@@ -51,8 +50,7 @@ ArrayRef<CheckInfo> allChecks() {
       {"cmem-duplicate",
        "A link has a variable more than once, or lacks its definition",
        "Each copy takes room in the bank. Define the variable in one "
-       "translation unit, and "
-       "declare it extern in the others.",
+       "translation unit, and declare it extern in the others.",
        checkDuplicate, CheckInfo::AllUnits, OfDuplicate},
       {"cmem-host-access",
        "Host code uses a constant as if it were the device's",
@@ -75,13 +73,11 @@ ArrayRef<CheckInfo> allChecks() {
        checkSymbolCall},
       {"cmem-total", "All translation units together exceed one constant bank",
        "One device link of these translation units would overflow. Move the "
-       "largest "
-       "variables to global memory.",
+       "largest variables to global memory.",
        checkTotal, CheckInfo::AllUnits, OfTotal},
       {"cmem-unfilled", "Kernels read a constant that nothing fills",
        "The kernels read zeros. Upload the variable in each translation unit "
-       "that has a "
-       "copy of it, or give it an initialiser.",
+       "that has a copy of it, or give it an initialiser.",
        checkUnfilled},
       {"cmem-uniform-walk",
        "A loop walks a table uniformly, and may thrash the constant cache",

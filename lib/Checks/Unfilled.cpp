@@ -78,8 +78,7 @@ static std::string cure(const Codebase &Code, const Copy &C, bool HasUpload) {
     return "declare it 'extern __constant__' in a header, without static, and "
            "define it in one translation unit: this build links device code";
   return "without -rdc=true each translation unit has its own copy, even of an "
-         "extern "
-         "variable: upload it in each one that reads it, or build with "
+         "extern variable: upload it in each one that reads it, or build with "
          "-rdc=true and define it once";
 }
 

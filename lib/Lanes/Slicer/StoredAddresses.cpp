@@ -101,8 +101,10 @@ static bool isInnerSubscript(const GlobalVariable &Holder, const LoadInst *Load,
 }
 
 void foldConstantPointers(Module &M, const SliceOptions &Options) {
+  if (!Options.NvccArch)
+    return;
   for (GlobalVariable &Variable : M.globals()) {
-    if (!Options.NvccArch || !isConstHolder(Variable))
+    if (!isConstHolder(Variable))
       continue;
     Variable.setExternallyInitialized(true);
     for (auto [Load, Offset] : FixedAccesses(Variable).Pointers)
@@ -112,8 +114,10 @@ void foldConstantPointers(Module &M, const SliceOptions &Options) {
 }
 
 void forwardStoredPointers(Module &M, const SliceOptions &Options) {
+  if (!Options.NvccArch)
+    return;
   for (GlobalVariable &Variable : M.globals()) {
-    if (Options.NvccArch && isConstHolder(Variable)) {
+    if (isConstHolder(Variable)) {
       if (Options.NvccArch >= TrustsInitializers)
         for (auto [Load, Offset] : FixedAccesses(Variable).Pointers)
           replaceByInitializer(Variable, Load, Offset);
@@ -122,13 +126,12 @@ void forwardStoredPointers(Module &M, const SliceOptions &Options) {
     }
 
     // Shared memory starts undefined, so it holds the one value that it gets.
-    if (!Options.NvccArch || Variable.isDeclaration() ||
+    if (Variable.isDeclaration() ||
         Variable.getAddressSpace() != SharedAddressSpace ||
         (Options.Relocatable && Variable.hasExternalLinkage()))
       continue;
-    FixedAccesses All(Variable);
-    for (auto [Load, Offset] : All.Pointers)
-      if (!All.HasOtherUses)
+    if (FixedAccesses All(Variable); !All.HasOtherUses)
+      for (auto [Load, Offset] : All.Pointers)
         replaceByTable(Load, All.Stored.lookup(Offset));
   }
 }
